@@ -1,0 +1,111 @@
+//! What an exported simulator provides, and the program around it.
+
+use crate::document::Format;
+use crate::options::{RunOptions, interruption};
+use crate::output::{OutputFile, print};
+use crate::report::{Report, Stop, Timed, UNUSABLE, moment};
+use crate::saved::SavedModel;
+use crate::trace::{Row, TraceFile};
+use crate::{Data, Fault, Text};
+use clap::Parser;
+use std::error::Error;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering;
+
+pub trait Simulator: Sized {
+    /// The program of the rules that this simulator implements.
+    const PROGRAM: &str = "main";
+
+    /// The exported state. Another seed than the model's starts the random streams afresh.
+    fn new(seed: Option<u64>) -> Result<Self, Fault>;
+
+    /// Sets a parameter of the rules.
+    fn set(&mut self, name: &str, value: &str) -> Result<(), Fault>;
+
+    fn set_end_time(&mut self, time: f64);
+
+    /// Handles the next event, and adds its rows to `trace`. False if none is due by the end time.
+    fn step(&mut self, trace: Option<&mut Vec<Row>>) -> Result<bool, Fault>;
+
+    fn time(&self) -> f64;
+
+    /// How many events this simulator has handled.
+    fn events(&self) -> u64;
+
+    /// The component that handled the last event.
+    fn component(&self) -> Option<Text>;
+
+    /// Each component with its record of variables.
+    fn variables(&self) -> Vec<(Text, Data)>;
+
+    /// The state as a model, from which the rules or another export can continue.
+    fn save(&self) -> Result<SavedModel, Fault>;
+}
+
+/// A simulator exported by Graphwright.
+#[derive(Parser)]
+struct Arguments {
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+/// The whole of an exported program.
+pub fn main<S: Simulator>() -> ExitCode {
+    match run::<S>(&Arguments::parse().options) {
+        Ok(stop) => stop.exit_status().into(),
+        Err(error) => {
+            eprintln!("error: {error}");
+            UNUSABLE.into()
+        }
+    }
+}
+
+fn run<S: Simulator>(options: &RunOptions) -> Result<Stop, Box<dyn Error>> {
+    if options.program != S::PROGRAM {
+        return Err(format!("this simulator implements only the program `{}`", S::PROGRAM).into());
+    }
+    let mut simulator = S::new(options.seed)?;
+    for (name, value) in &options.set {
+        simulator.set(name, value)?;
+    }
+    if let Some(time) = options.until {
+        simulator.set_end_time(time);
+    }
+    let mut trace = options.trace.as_deref().map(TraceFile::create).transpose()?;
+    let output = options.output.as_deref().map(OutputFile::create).transpose()?;
+    let stop = advance(&mut simulator, options.max_steps.unwrap_or(u64::MAX), trace.as_mut())?;
+    trace.map(TraceFile::finish).transpose()?;
+    if let Some((mut file, path)) = output.zip(options.output.as_ref()) {
+        simulator.save()?.write(&mut file, Format::of(path))?;
+        file.finish()?;
+    }
+    let (time, events) = (simulator.time(), simulator.events());
+    let timed = Some(Timed { time, events, variables: simulator.variables() });
+    print(&Report { stop, timed, rewriting: None }.render(options.json))?;
+    Ok(stop)
+}
+
+fn advance(
+    simulator: &mut impl Simulator,
+    max_events: u64,
+    mut trace: Option<&mut TraceFile>,
+) -> std::io::Result<Stop> {
+    let (interrupted, mut rows) = (interruption(), Vec::new());
+    while simulator.events() < max_events && !interrupted.load(Ordering::Relaxed) {
+        let outcome = simulator.step(trace.is_some().then_some(&mut rows));
+        if let Some(trace) = &mut trace {
+            trace.write(&rows)?;
+            rows.clear();
+        }
+        match outcome {
+            Ok(true) => {}
+            Ok(false) => return Ok(Stop::Done),
+            Err(fault) => {
+                let moment = moment(simulator.time(), simulator.component().as_deref());
+                eprintln!("error: {fault}\n   = note: {moment}");
+                return Ok(Stop::after(&fault));
+            }
+        }
+    }
+    Ok(Stop::Limit)
+}
