@@ -1,0 +1,84 @@
+//! The functions that only rules have.
+
+use super::{Evaluator, Outcome};
+use crate::expr::{Expr, GraphFunction};
+use crate::ids::Direction;
+use crate::text::{Diagnostic, Span};
+use crate::value::Value;
+use graphwright_runtime::trace::Row;
+use graphwright_runtime::{Fault, ToData};
+
+impl Evaluator {
+    #[inline]
+    pub(super) fn graph_function(
+        &mut self,
+        function: GraphFunction,
+        arguments: &[Expr],
+        span: &Span,
+    ) -> Outcome<Value> {
+        match (function, arguments) {
+            (GraphFunction::Trace, _) if self.rows.is_none() => Ok(Value::Unit),
+            (GraphFunction::Fill, [record, values])
+                if let (Some(record), Some(values)) = (self.peek(record), self.peek(values)) =>
+            {
+                let filled = record.as_record().filled(values.as_record());
+                self.located(filled, span).map(Value::Record)
+            }
+            _ => {
+                let start = self.push_all(arguments)?;
+                let result = self.on_stack(function, start);
+                self.stack.truncate(start);
+                result.map_err(|error| self.raise(error.at(span)))
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn on_stack(&mut self, function: GraphFunction, start: usize) -> Result<Value, Diagnostic> {
+        use GraphFunction as F;
+        let (graph, arguments) = (&mut self.model.graph, &self.stack[start..]);
+        let first = &arguments[0];
+        Ok(match function {
+            F::Id => Value::Str(graph.name(first.as_node())),
+            F::TypeOf => Value::Str(graph.metamodel()[graph.type_of(first.as_node())].name.clone()),
+            F::Rank => Value::Int(graph.serial(first.as_node()) as i64),
+            F::Position => Value::Int(graph.position(first.as_edge()).into()),
+            F::End(direction) => Value::Node(graph.far_end(first.as_edge(), direction)),
+            F::Degree(edge, direction) => Value::Int(graph.degree(first.as_node(), edge, direction).into()),
+            F::Neighbours(edge, direction) => {
+                Value::list(graph.neighbours(first.as_node(), edge, direction).map(Value::Node))
+            }
+            F::Neighbour(edge) => Value::Node(
+                graph.neighbours(first.as_node(), edge, Direction::Out).next().ok_or_else(|| {
+                    let (id, name) = (graph.name(first.as_node()), &graph.metamodel()[edge].name);
+                    Fault::new(format!("{id} has no `{name}` edge"))
+                        .with_hint(format!("`outgoing(node, \"{name}\")` gives a list, which may be empty"))
+                })?,
+            ),
+            F::Fill => Value::Record(first.as_record().filled(arguments[1].as_record())?),
+            F::Misfit => {
+                Value::Str(first.as_record().misfit(arguments[1].as_record()).unwrap_or_default().into())
+            }
+            F::FieldNames => {
+                Value::list(first.as_record().fields().map(|(name, ..)| Value::Str(name.clone())))
+            }
+            F::FieldText => {
+                Value::Str(first.as_record().get(arguments[1].as_text()).map(Value::show).unwrap_or_default())
+            }
+            F::IsBlank => Value::Bool(first.as_code().is_blank()),
+            F::Trace => {
+                let [component, kind, name] = [0, 1, 2].map(|column| arguments[column].as_text().clone());
+                let (time, value) = (self.model.time().unwrap_or(0.0), arguments.get(3).map(Value::to_data));
+                Row { time, component, kind, name, value }.expand(self.rows.get_or_insert_default());
+                Value::Unit
+            }
+            F::Fail { is_limit } => {
+                let mut error = Diagnostic::new(arguments[1].as_text().as_str());
+                error.span = self.model.place_of(first).filter(|_| *first != Value::Unit);
+                error.hint = arguments.get(2).map(|hint| hint.as_text().to_string());
+                error.is_limit = is_limit;
+                return Err(error);
+            }
+        })
+    }
+}

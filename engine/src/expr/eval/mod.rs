@@ -1,0 +1,211 @@
+//! Runs typed code on a model.
+//!
+//! There is one entry point for each scalar type, so that numbers stay in registers, and
+//! [`Evaluator::peek`] reads a stored value without copying it.
+
+mod graph;
+mod held;
+mod scalars;
+mod statements;
+mod values;
+
+use super::{AttributeOf, Expr, Holder, Kind};
+use crate::graph::Cell;
+use crate::ids::{EdgeId, Element, NodeId, Register};
+use crate::model::Model;
+use crate::text::{Diagnostic, Span};
+use crate::value::Value;
+use graphwright_runtime::trace::Row;
+use graphwright_runtime::{Budget, Fault, Stream, Text, text};
+
+/// Evaluation was cut short. The evaluator holds the reason, so that results stay small.
+#[derive(Debug)]
+pub struct Unwind;
+
+pub type Outcome<T> = Result<T, Unwind>;
+
+#[derive(Default)]
+enum Jump {
+    #[default]
+    Break,
+    Continue,
+    Return(Value),
+    Fault(Diagnostic),
+}
+
+/// Where a record in the scope of held code is kept.
+#[derive(Clone, Copy)]
+enum Location {
+    Graph(Cell),
+    Stack(usize),
+}
+
+pub struct Evaluator {
+    pub model: Model,
+    /// The values of the rule set's `params`.
+    pub parameters: Vec<Value>,
+    /// The nodes and edges of the current match.
+    pub registers: [u32; 256],
+    /// The node or name whose stream is drawn from; anything else stands for the main stream.
+    component: Value,
+    /// The rows that `trace` has added, if they are wanted.
+    pub rows: Option<Vec<Row>>,
+    /// Each stream as it was before a draw, while draws may have to be undone.
+    pub draws: Option<Vec<(Text, Stream)>>,
+    stack: Vec<Value>,
+    /// Where the locals of the innermost routine start in `stack`.
+    base: usize,
+    scope: [Location; 8],
+    budget: Budget,
+    jump: Jump,
+    compiled: held::Cache,
+}
+
+impl Evaluator {
+    pub fn new(model: Model, parameters: Vec<Value>) -> Self {
+        Self {
+            model,
+            parameters,
+            registers: [0; 256],
+            component: Value::Unit,
+            rows: None,
+            draws: None,
+            stack: Vec::new(),
+            base: 0,
+            scope: [Location::Stack(0); 8],
+            budget: Budget::default(),
+            jump: Jump::default(),
+            compiled: held::Cache::default(),
+        }
+    }
+
+    /// Why evaluation was cut short. The evaluator is ready for more afterwards.
+    pub fn fault(&mut self, _: Unwind) -> Diagnostic {
+        self.stack.clear();
+        self.base = 0;
+        match std::mem::take(&mut self.jump) {
+            Jump::Fault(diagnostic) => diagnostic,
+            _ => Diagnostic::new("`break` or `continue` stands outside the body of a loop"),
+        }
+    }
+
+    #[cold]
+    pub fn raise(&mut self, diagnostic: Diagnostic) -> Unwind {
+        self.jump = Jump::Fault(diagnostic);
+        Unwind
+    }
+
+    #[inline(always)]
+    fn located<T>(&mut self, result: Result<T, Fault>, span: &Span) -> Outcome<T> {
+        #[cold]
+        #[inline(never)]
+        fn raise(evaluator: &mut Evaluator, fault: Fault, span: &Span) -> Unwind {
+            evaluator.raise(Diagnostic::from(fault).at(span))
+        }
+        result.map_err(|fault| raise(self, fault, span))
+    }
+
+    #[inline(always)]
+    pub fn node(&self, register: Register) -> NodeId {
+        NodeId(self.registers[register.index()])
+    }
+
+    #[inline(always)]
+    pub fn edge(&self, register: Register) -> EdgeId {
+        EdgeId(self.registers[register.index()])
+    }
+
+    /// Makes the node or name that a rule acts for the current component.
+    #[inline(always)]
+    pub fn select_component(&mut self, component: Option<&Expr>) -> Outcome<()> {
+        self.component = match component {
+            Some(Expr { kind: Kind::Node(register), .. }) => Value::Node(self.node(*register)),
+            Some(other) => self.value(other)?,
+            None => Value::Unit,
+        };
+        Ok(())
+    }
+
+    /// The name of the current component, if the rule has one.
+    pub fn component_name(&self) -> Option<Text> {
+        match &self.component {
+            Value::Node(node) => Some(self.model.graph.name(*node)),
+            Value::Str(name) => Some(name.clone()),
+            _ => None,
+        }
+    }
+
+    /// The stream of the current component, for one draw.
+    pub fn stream(&mut self) -> &mut Stream {
+        let name = self.component_name().unwrap_or(text::literal!(""));
+        let stream = self.model.streams.get(&name);
+        if let Some(draws) = &mut self.draws {
+            draws.push((name, stream.clone()));
+        }
+        stream
+    }
+
+    /// The stream for draws that belong to no component, for one draw.
+    pub fn main_stream(&mut self) -> &mut Stream {
+        self.component = Value::Unit;
+        self.stream()
+    }
+
+    #[inline(always)]
+    fn cell(&self, attribute: AttributeOf) -> Cell {
+        let owner = match attribute.holder {
+            Holder::Node(register) => Element::Node(self.node(register)),
+            Holder::Edge(register) => Element::Edge(self.edge(register)),
+            Holder::Local(index) => match self.local(index) {
+                Value::Edge(edge) => Element::Edge(*edge),
+                node => Element::Node(node.as_node()),
+            },
+        };
+        self.model.graph.cell(owner, attribute.id, attribute.slot)
+    }
+
+    #[inline(always)]
+    fn local(&self, index: u16) -> &Value {
+        &self.stack[self.base + usize::from(index)]
+    }
+
+    #[inline(always)]
+    fn at(&self, location: Location) -> &Value {
+        match location {
+            Location::Graph(cell) => self.model.graph.read(cell),
+            Location::Stack(index) => &self.stack[index],
+        }
+    }
+
+    /// The value of an expression that only names one.
+    #[inline(always)]
+    fn peek<'a>(&'a self, expr: &'a Expr) -> Option<&'a Value> {
+        Some(match &expr.kind {
+            Kind::Attribute(attribute) => self.model.graph.read(self.cell(*attribute)),
+            Kind::Constant(value) => value,
+            Kind::Local(index) => self.local(*index),
+            Kind::Parameter(index) => &self.parameters[usize::from(*index)],
+            Kind::ScopeField(record, field) => {
+                &self.at(self.scope[usize::from(*record)]).as_record().values()[usize::from(*field)]
+            }
+            _ => return None,
+        })
+    }
+
+    /// Looks at the value of an expression, which is copied only if it has to be computed.
+    #[inline(always)]
+    pub fn inspect<T>(&mut self, expr: &Expr, look: impl FnOnce(&Value) -> T) -> Outcome<T> {
+        match self.peek(expr) {
+            Some(value) => Ok(look(value)),
+            None => Ok(look(&self.compute(expr)?)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self, expr: &Expr) -> Outcome<Value> {
+        match self.peek(expr) {
+            Some(value) => Ok(value.clone()),
+            None => self.compute(expr),
+        }
+    }
+}

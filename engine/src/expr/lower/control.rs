@@ -1,0 +1,182 @@
+//! Blocks, branches, loops and `return`.
+
+use super::convert::{join, storable};
+use super::{Lowerer, after, literal};
+use crate::expr::syntax::{Arm, Ast, Form};
+use crate::expr::{Expr, Kind, Place, Root, Sequence};
+use crate::text::{Result, Span};
+use crate::value::{Type, Value};
+
+fn set(local: u16, value: Expr) -> Expr {
+    let (place, span) = (Place { root: Root::Local(local), path: Vec::new() }, value.span.clone());
+    Expr { kind: Kind::Assign(Box::new(place), Box::new(value)), ty: Type::Unit, span }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn block(&mut self, statements: &[Ast], span: &Span) -> Result<Expr> {
+        let visible = self.frame.visible.len();
+        let statements = self.exprs(statements)?;
+        self.frame.visible.truncate(visible);
+        let ty = statements.last().map_or(Type::Unit, |last| last.ty);
+        Ok(Expr::new(Kind::Block(statements), ty, span))
+    }
+
+    /// An `if`. Branches without a common type give no value.
+    pub(super) fn choice(&mut self, condition: Expr, [yes, no]: [Expr; 2], span: &Span) -> Result<Expr> {
+        let fills_in = self.frame.locals.iter().any(|local| local.name.is_empty());
+        if let (true, Type::Record(_), Type::Record(_)) = (fills_in && yes.ty != no.ty, yes.ty, no.ty) {
+            // Each branch may name other fields; `result` completes them.
+            return Ok(Expr::new(Kind::If(Box::new([condition, yes, no])), Type::AnyRecord, span));
+        }
+        let ty = join(yes.ty, no.ty).unwrap_or(Type::Unit);
+        let converted =
+            self.convert(yes.clone(), ty).and_then(|first| Ok([first, self.convert(no.clone(), ty)?]));
+        let [yes, no] = converted.or_else(|_| {
+            Ok::<_, crate::text::Diagnostic>([self.convert(yes, Type::Unit)?, self.convert(no, Type::Unit)?])
+        })?;
+        let ty = yes.ty;
+        Ok(Expr::new(Kind::If(Box::new([condition, yes, no])), ty, span))
+    }
+
+    /// A chain of `if`s.
+    pub(super) fn switch(&mut self, value: &Ast, arms: &[Arm], span: &Span) -> Result<Expr> {
+        let (value, mut setup) = (self.expr(value)?, Vec::new());
+        storable(&value)?;
+        let (value, mut branches) = (self.keep(value, &mut setup), Vec::new());
+        for arm in arms {
+            branches.push((self.arm_test(&value, arm, span)?, self.expr(&arm.body)?));
+        }
+        let unguarded = arms.iter().filter(|arm| matches!(arm.guard.form, Form::Literal(Value::Bool(true))));
+        let covered: Vec<_> = unguarded.flat_map(|arm| &arm.values).collect();
+        let is_exhaustive = match value.ty {
+            Type::Bool => [true, false].iter().all(|&case| covered.contains(&&Value::Bool(case))),
+            Type::Enum(choices) => {
+                choices.values.iter().all(|case| covered.contains(&&Value::Str(case.clone())))
+            }
+            _ => false,
+        };
+        let last = branches.pop_if(|(test, _)| test.is_none() || is_exhaustive);
+        let mut chain =
+            last.map_or_else(|| Expr::new(Kind::Block(Vec::new()), Type::Unit, span), |(_, body)| body);
+        for (test, body) in branches.into_iter().rev() {
+            chain =
+                self.choice(test.unwrap_or_else(|| literal(Value::Bool(true), span)), [body, chain], span)?;
+        }
+        Ok(after(setup, chain))
+    }
+
+    /// `None` for the default arm.
+    fn arm_test(&mut self, value: &Expr, arm: &Arm, span: &Span) -> Result<Option<Expr>> {
+        let mut tests = Vec::new();
+        for case in &arm.values {
+            tests.push(self.apply("==", vec![value.clone(), literal(case.clone(), span)], span)?);
+        }
+        for range in &arm.ranges {
+            let bounds = [*range.start(), *range.end()].map(|bound| literal(Value::Int(bound), span));
+            tests.push(self.within(value.clone(), bounds, true, span)?);
+        }
+        let either = |a, b| Expr::new(Kind::Or(Box::new([a, b])), Type::Bool, span);
+        let Some(test) = tests.into_iter().reduce(either) else { return Ok(None) };
+        Ok(Some(match self.typed(&arm.guard, Type::Bool)? {
+            Expr { kind: Kind::Constant(Value::Bool(true)), .. } => test,
+            guard => Expr::new(Kind::And(Box::new([test, guard])), Type::Bool, span),
+        }))
+    }
+
+    pub(super) fn while_loop(
+        &mut self,
+        condition: &Ast,
+        body: &Ast,
+        tests_first: bool,
+        span: &Span,
+    ) -> Result<Expr> {
+        let (mut condition, mut body) = (self.typed(condition, Type::Bool)?, self.typed(body, Type::Unit)?);
+        let mut setup = Vec::new();
+        if !tests_first {
+            let first = self.counter("(first)", Value::Bool(true), span, &mut setup);
+            let is_first = Expr::new(Kind::Local(first), Type::Bool, span);
+            condition = Expr::new(Kind::Or(Box::new([is_first, condition])), Type::Bool, span);
+            body = after(vec![set(first, literal(Value::Bool(false), span))], body);
+        }
+        // Only `return` or a fault ends such a loop, so it can stand last where a value is needed.
+        let is_endless = matches!(condition.kind, Kind::Constant(Value::Bool(true))) && !has_break(&body);
+        let ty = if is_endless { Type::Never } else { Type::Unit };
+        Ok(after(setup, Expr::new(Kind::While(Box::new([condition, body])), ty, span)))
+    }
+
+    fn counter(&mut self, name: &str, start: Value, span: &Span, setup: &mut Vec<Expr>) -> u16 {
+        let start = literal(start, span);
+        let index = self.declare(name, start.ty, false);
+        setup.push(Expr::new(Kind::Let(index, Box::new(start)), Type::Unit, span));
+        index
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        name: &str,
+        counter: Option<&str>,
+        sequence: &Ast,
+        body: &Ast,
+        span: &Span,
+    ) -> Result<Expr> {
+        let (sequence, item) = self.sequence(sequence)?;
+        let (visible, mut setup, mut opening) = (self.frame.visible.len(), Vec::new(), Vec::new());
+        let variable = self.declare(name, item, false);
+        if let Some(counter) = counter {
+            let rounds = self.counter("(rounds)", Value::Int(0), span, &mut setup);
+            let count = Expr::new(Kind::Local(rounds), Type::Int, span);
+            let next = self.apply("+", vec![count.clone(), literal(Value::Int(1), span)], span)?;
+            let declared = Kind::Let(self.declare(counter, Type::Int, false), Box::new(count));
+            opening.extend([Expr::new(declared, Type::Unit, span), set(rounds, next)]);
+        }
+        let body = after(opening, self.typed(body, Type::Unit)?);
+        self.frame.visible.truncate(visible);
+        Ok(after(setup, Expr::new(Kind::For(variable, Box::new(sequence), Box::new(body)), Type::Unit, span)))
+    }
+
+    /// The bounds of `a..b`, `a..=b` or `range(a, b)`, and whether the second is included.
+    pub(super) fn range(&mut self, ast: &Ast) -> Result<Option<([Expr; 2], bool)>> {
+        match &ast.form {
+            Form::Call { name, arguments, .. }
+                if matches!((name.as_str(), arguments.len()), (".." | "..=" | "range", 2)) =>
+            {
+                let bounds = [self.typed(&arguments[0], Type::Int)?, self.typed(&arguments[1], Type::Int)?];
+                Ok(Some((bounds, name == "..=")))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn sequence(&mut self, ast: &Ast) -> Result<(Sequence, Type)> {
+        if let Some((bounds, inclusive)) = self.range(ast)? {
+            return Ok((Sequence::Range { bounds, inclusive }, Type::Int));
+        }
+        match self.expr(ast)? {
+            list @ Expr { ty: Type::List(item), .. } => Ok((Sequence::List(list), *item)),
+            Expr { ty: Type::Unknown, .. } => Ok((Sequence::List(self.postponed(&ast.span)), Type::Unknown)),
+            other => Err(ast
+                .span
+                .error(format!("`for` cannot go through {}", other.ty.describe()))
+                .with_hint("give it a list, a range such as `0..n`, or `map.keys()`")),
+        }
+    }
+
+    pub(super) fn leave(&mut self, value: &Ast, span: &Span) -> Result<Expr> {
+        let mut value = self.expr(value)?;
+        let so_far = self.frame.returned.unwrap_or(Type::Never);
+        self.frame.returned = Some(join(so_far, value.ty).unwrap_or(Type::Unit));
+        if let Some(result) = self.frame.result {
+            value = self.result(value, result)?;
+        }
+        Ok(Expr::new(Kind::Return(Box::new(value)), Type::Never, span))
+    }
+}
+
+/// Whether a `break` in this loop body leaves the loop.
+fn has_break(expr: &Expr) -> bool {
+    match expr.kind {
+        Kind::Break => true,
+        Kind::While(_) | Kind::For(..) => false,
+        _ => expr.children().into_iter().any(has_break),
+    }
+}

@@ -1,0 +1,22 @@
+//! Expressions: Rhai's parser reads them, `lower` gives them types, and `eval` runs them.
+//!
+//! The typed form in [`Expr`] is also what the code generator prints.
+
+mod builtins;
+mod eval;
+mod held;
+mod lower;
+mod parse;
+mod syntax;
+mod typed;
+
+pub use builtins::{Builtin, Mutator, Sort};
+pub use eval::{Evaluator, Outcome, Unwind};
+pub use held::compile_held;
+pub use lower::{Binding, Effects, Scope};
+pub use parse::{code_length, parse_expression, parse_functions, parse_script, parse_template};
+pub use syntax::{Ast, Functions};
+pub use typed::{
+    Arithmetic, AttributeOf, Comparison, Expr, Function, GraphFunction, HeldCall, Holder, Kind, Place, Root,
+    Routine, Sequence, Step,
+};

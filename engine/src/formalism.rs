@@ -1,0 +1,130 @@
+//! A metamodel with its rules, and the loading of any file from its path.
+
+use crate::expr::Evaluator;
+use crate::metamodel::Metamodel;
+use crate::model::Model;
+use crate::pattern::Matcher;
+use crate::rules::RuleSet;
+use crate::text::yaml::Document;
+use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub struct Formalism {
+    pub metamodel: Arc<Metamodel>,
+    pub rules: RuleSet,
+}
+
+/// What a file holds, beside the formalism that it belongs to.
+pub enum Content {
+    Metamodel,
+    Rules,
+    Model(Box<Model>),
+}
+
+impl Formalism {
+    /// Loads a model, a metamodel or a rule file, with all that it names and the `extra_rules`.
+    pub fn open(
+        path: &Path,
+        extra_rules: &[PathBuf],
+        library: &Library,
+    ) -> Result<(Self, Content), Diagnostics> {
+        let document = library.document(&Location::Disk(path.into()))?;
+        let mut extra: Vec<_> = extra_rules.iter().cloned().map(Location::Disk).collect();
+        let has_any = |keys: &[&str]| keys.iter().any(|key| document.root().get(key).is_some());
+        if !has_any(&["metamodel", "nodes"]) && has_any(&["types", "name", "extends"]) {
+            return Ok((Self::read(document, &extra, library)?, Content::Metamodel));
+        }
+        let is_rules = !has_any(&["nodes"])
+            && has_any(&["rules", "checks", "programs", "functions", "params", "imports"]);
+        if is_rules {
+            extra.insert(0, document.location.clone());
+        }
+        let formalism = Self::read(named_metamodel(&document, library)?, &extra, library)?;
+        let content = if is_rules {
+            Content::Rules
+        } else {
+            Content::Model(Box::new(Model::read(&document, &formalism.metamodel)?))
+        };
+        Ok((formalism, content))
+    }
+
+    /// As [`Formalism::open`], for a file that must be a model.
+    pub fn open_model(
+        path: &Path,
+        extra_rules: &[PathBuf],
+        library: &Library,
+    ) -> Result<(Self, Model), Diagnostics> {
+        match Self::open(path, extra_rules, library)? {
+            (formalism, Content::Model(model)) => Ok((formalism, *model)),
+            _ => Err(Diagnostic::new(format!("{} is not a model", path.display()))
+                .with_hint("a model has the keys `metamodel` and `nodes`")
+                .into()),
+        }
+    }
+
+    fn read(
+        metamodel: Arc<Document>,
+        extra_rules: &[Location],
+        library: &Library,
+    ) -> Result<Self, Diagnostics> {
+        let metamodel = Arc::new(Metamodel::read(metamodel, library)?);
+        let rules = RuleSet::read(&metamodel, extra_rules, library)?;
+        Ok(Self { metamodel, rules })
+    }
+
+    /// A matcher over the model, with the parameters of the rules.
+    pub fn matcher(&self, model: Model) -> Matcher {
+        Matcher::new(Evaluator::new(model, self.rules.parameter_values()))
+    }
+
+    /// What breaks the metamodel, and the findings of every check, in the order of the file.
+    pub fn check(&self, model: &Model) -> Vec<Diagnostic> {
+        let (mut findings, mut matcher) = (model.nonconformities(), self.matcher(model.clone()));
+        for (name, check) in &self.rules.checks {
+            if let Err(unwind) = check.run(name, &mut matcher, &mut findings) {
+                let mut fault =
+                    matcher.evaluator.fault(unwind).with_note("so this check could not be finished");
+                fault.check = Some(name.to_string());
+                findings.push(fault);
+            }
+        }
+        Diagnostics(findings).finish().err().unwrap_or_default().0
+    }
+
+    /// Refuses a model with errors if the metamodel is `strict`.
+    pub fn admit(&self, model: &Model) -> Result<(), Diagnostics> {
+        let mut errors = if self.metamodel.strict { self.check(model) } else { Vec::new() };
+        errors.retain(|finding| finding.severity == Severity::Error);
+        Diagnostics(errors).finish()
+    }
+
+    /// Every file on disk that the formalism was read from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.metamodel.documents.iter().chain(&self.rules.documents).filter_map(|document| {
+            match &document.location {
+                Location::Disk(path) => Some(path.as_path()),
+                Location::Bundled(_) => None,
+            }
+        })
+    }
+}
+
+fn named_metamodel(document: &Document, library: &Library) -> Result<Arc<Document>> {
+    let root = document.root();
+    let Some(reference) = root.get("metamodel") else {
+        let misspelt = root
+            .pairs()
+            .map(|(key, _)| key)
+            .find(|key| key.scalar().is_some_and(|key| strsim::osa_distance(key, "metamodel") < 3));
+        return Err(misspelt.map_or_else(
+            || {
+                root.error("this file does not name its metamodel")
+                    .with_hint("start it with `metamodel:` and a bundled name or a path")
+            },
+            |key| key.unknown_key("this file", ["metamodel"]),
+        ));
+    };
+    let location = library.metamodel(reference.text("a bundled name or a path")?, &document.location);
+    location.and_then(|location| library.document(&location)).map_err(|error| error.at(&reference.span()))
+}

@@ -1,0 +1,243 @@
+//! Creating, deleting and following edges.
+
+use super::{Change, EdgeList, EdgeSlot, Graph, NONE, fill_row};
+use crate::ids::{Direction, EdgeId, EdgeTypeId, NodeId};
+use crate::value::Value;
+
+#[inline(always)]
+fn edge_at(index: u32) -> Option<EdgeId> {
+    (index != NONE).then_some(EdgeId(index))
+}
+
+impl EdgeList {
+    #[inline(always)]
+    pub(super) fn first_edge(self) -> Option<EdgeId> {
+        edge_at(self.first)
+    }
+}
+
+/// A method that takes a node and an edge type needs a node that such an edge can end at.
+impl Graph {
+    #[inline]
+    pub fn edge_type(&self, edge: EdgeId) -> EdgeTypeId {
+        self.edges[edge.index()].ty
+    }
+
+    /// The node at which one arrives by following the edge in `direction`.
+    #[inline(always)]
+    pub fn far_end(&self, edge: EdgeId, direction: Direction) -> NodeId {
+        NodeId(self.edges[edge.index()].ends[direction.reverse() as usize])
+    }
+
+    pub fn source(&self, edge: EdgeId) -> NodeId {
+        self.far_end(edge, Direction::In)
+    }
+
+    pub fn target(&self, edge: EdgeId) -> NodeId {
+        self.far_end(edge, Direction::Out)
+    }
+
+    pub fn edge_count(&self, ty: EdgeTypeId) -> u32 {
+        self.edge_types[ty.index()].len
+    }
+
+    #[inline(always)]
+    fn list_index(&self, node: u32, slot: u16) -> usize {
+        self.nodes[node as usize].lists as usize + usize::from(slot)
+    }
+
+    /// The first edge and the length of one of a node's lists. `slot` is from `EdgeType::slots`.
+    #[inline(always)]
+    pub fn edge_list(&self, node: NodeId, slot: u16) -> (Option<EdgeId>, u32) {
+        let list = self.lists[self.list_index(node.0, slot)];
+        (list.first_edge(), list.len)
+    }
+
+    #[inline(always)]
+    pub fn next_edge(&self, edge: EdgeId, direction: Direction) -> Option<EdgeId> {
+        edge_at(self.edges[edge.index()].next[direction as usize])
+    }
+
+    /// The edge at a position in one of a node's lists of outgoing edges.
+    #[inline]
+    pub fn edge_at(&self, node: NodeId, slot: u16, position: usize) -> Option<EdgeId> {
+        let (first, length) = self.edge_list(node, slot);
+        let first = first.filter(|_| position < length as usize)?;
+        (0..position).try_fold(first, |edge, _| self.next_edge(edge, Direction::Out))
+    }
+
+    #[inline]
+    pub fn degree(&self, node: NodeId, ty: EdgeTypeId, direction: Direction) -> u32 {
+        self.edge_list(node, self.edge_types[ty.index()].slots[direction as usize]).1
+    }
+
+    /// In the order of their creation.
+    pub fn edges(&self, node: NodeId, ty: EdgeTypeId, direction: Direction) -> impl Iterator<Item = EdgeId> {
+        let first = self.edge_list(node, self.edge_types[ty.index()].slots[direction as usize]).0;
+        std::iter::successors(first, move |&edge| self.next_edge(edge, direction))
+    }
+
+    pub fn neighbours(
+        &self,
+        node: NodeId,
+        ty: EdgeTypeId,
+        direction: Direction,
+    ) -> impl Iterator<Item = NodeId> {
+        self.edges(node, ty, direction).map(move |edge| self.far_end(edge, direction))
+    }
+
+    /// All edges of a type, source by source.
+    pub fn edges_of(&self, ty: EdgeTypeId) -> impl Iterator<Item = EdgeId> {
+        let sources = self.nodes_of(self.metamodel.end_types(ty, Direction::Out));
+        sources.flat_map(move |source| self.edges(source, ty, Direction::Out))
+    }
+
+    /// The edges of every type that leave the node in `direction`.
+    pub fn all_edges(&self, node: NodeId, direction: Direction) -> impl Iterator<Item = EdgeId> {
+        let lists = self.metamodel[self.type_of(node)].lists.iter().filter(move |list| list.1 == direction);
+        lists.flat_map(move |&(ty, _)| self.edges(node, ty, direction))
+    }
+
+    /// The first edge from `ends[0]` to `ends[1]`, or the next one `after` another. It is looked
+    /// for at the end that has fewer.
+    #[inline]
+    pub fn edge_between(&self, ty: EdgeTypeId, ends: [NodeId; 2], after: Option<EdgeId>) -> Option<EdgeId> {
+        let slots = self.edge_types[ty.index()].slots;
+        let (out, back) = (self.edge_list(ends[0], slots[0]), self.edge_list(ends[1], slots[1]));
+        let (first, direction) =
+            if out.1 <= back.1 { (out.0, Direction::Out) } else { (back.0, Direction::In) };
+        let mut edge = after.map_or(first, |edge| self.next_edge(edge, direction))?;
+        while self.far_end(edge, direction) != ends[direction.reverse() as usize] {
+            edge = self.next_edge(edge, direction)?;
+        }
+        Some(edge)
+    }
+
+    /// The edge's place among its source's edges of that type, from 0.
+    pub fn position(&mut self, edge: EdgeId) -> u32 {
+        let slot = self.edges[edge.index()];
+        let first =
+            self.lists[self.list_index(slot.ends[0], self.edge_types[slot.ty.index()].slots[0])].first;
+        let (mut at, mut position) = (edge.0, 0);
+        while at != first && at != self.known_position.0 {
+            (at, position) = (self.edges[at as usize].previous[0], position + 1);
+        }
+        position += if at == first { 0 } else { self.known_position.1 };
+        self.known_position = (edge.0, position);
+        position
+    }
+
+    /// Adds an edge after its source's others, with its defaults but for `values`, which are by slot.
+    #[inline]
+    pub fn create_edge(
+        &mut self,
+        ty: EdgeTypeId,
+        ends: [NodeId; 2],
+        values: impl IntoIterator<Item = (u16, Value)>,
+    ) -> EdgeId {
+        let population = &mut self.edge_types[ty.index()];
+        let reused = edge_at(population.free);
+        let old_row = reused.map(|edge| self.edges[edge.index()].row);
+        let row = fill_row(&mut self.cells, old_row, &self.metamodel[ty].defaults, values);
+        let ends = ends.map(|node| node.0);
+        let slot = EdgeSlot { ty, alive: true, row, ends, previous: [NONE; 2], next: [NONE; 2] };
+        let edge = if let Some(edge) = reused {
+            population.free = std::mem::replace(&mut self.edges[edge.index()], slot).next[0];
+            edge
+        } else {
+            self.edges.push(slot);
+            EdgeId(self.edges.len() as u32 - 1)
+        };
+        population.resize(1, &mut self.epoch);
+        let slots = population.slots;
+        for side in 0..2 {
+            let list = self.list_index(ends[side], slots[side]);
+            let list = &mut self.lists[list];
+            list.len += 1;
+            let mut last = edge.0;
+            if list.first == NONE {
+                list.first = edge.0;
+            } else {
+                last = std::mem::replace(&mut self.edges[list.first as usize].previous[side], edge.0);
+                self.edges[last as usize].next[side] = edge.0;
+            }
+            self.edges[edge.index()].previous[side] = last;
+        }
+        if self.indexes.watch_edge_type(ty) {
+            self.reindex_edge(edge, true);
+        }
+        if self.open_marks > 0 {
+            self.journal.push(Change::EdgeCreated {
+                edge,
+                source: NodeId(ends[0]),
+                appended: reused.is_none(),
+            });
+        }
+        edge
+    }
+
+    /// Nothing happens to an edge that is gone already.
+    #[inline]
+    pub fn delete_edge(&mut self, edge: EdgeId) {
+        let slot = self.edges[edge.index()];
+        if !slot.alive {
+            return;
+        }
+        if self.open_marks > 0 {
+            self.record_row(slot.row, self.metamodel[slot.ty].defaults.len());
+            self.journal.push(Change::EdgeDeleted { edge, slot });
+        }
+        self.release_edge(edge);
+    }
+
+    /// Unlinks an edge and frees its slot.
+    #[inline(always)]
+    pub(super) fn release_edge(&mut self, edge: EdgeId) {
+        let EdgeSlot { ty, ends, previous, next, .. } = self.edges[edge.index()];
+        if self.indexes.watch_edge_type(ty) {
+            self.reindex_edge(edge, false);
+        }
+        let population = &mut self.edge_types[ty.index()];
+        population.resize(-1, &mut self.epoch);
+        let (slots, slot) = (population.slots, &mut self.edges[edge.index()]);
+        slot.alive = false;
+        slot.next[0] = std::mem::replace(&mut population.free, edge.0);
+        for side in 0..2 {
+            let list = self.list_index(ends[side], slots[side]);
+            let list = &mut self.lists[list];
+            list.len -= 1;
+            if list.first == edge.0 {
+                list.first = next[side];
+            } else {
+                self.edges[previous[side] as usize].next[side] = next[side];
+            }
+            let follower = if next[side] == NONE { list.first } else { next[side] };
+            if follower != NONE {
+                self.edges[follower as usize].previous[side] = previous[side];
+            }
+        }
+        self.known_position.0 = NONE;
+    }
+
+    /// Puts the edge that was released last back between its neighbours.
+    pub(super) fn restore_edge(&mut self, edge: EdgeId, slot: EdgeSlot) {
+        let population = &mut self.edge_types[slot.ty.index()];
+        population.free = std::mem::replace(&mut self.edges[edge.index()], slot).next[0];
+        population.resize(1, &mut self.epoch);
+        let slots = population.slots;
+        for (side, list_slot) in slots.into_iter().enumerate() {
+            let list = self.list_index(slot.ends[side], list_slot);
+            let list = &mut self.lists[list];
+            list.len += 1;
+            if list.first == slot.next[side] {
+                list.first = edge.0;
+            } else {
+                self.edges[slot.previous[side] as usize].next[side] = edge.0;
+            }
+            let follower = if slot.next[side] == NONE { list.first } else { slot.next[side] };
+            self.edges[follower as usize].previous[side] = edge.0;
+        }
+        self.known_position.0 = NONE;
+        self.reindex_edge(edge, true);
+    }
+}

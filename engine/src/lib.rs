@@ -1,0 +1,29 @@
+//! The Graphwright engine: metamodels, typed graphs, rewriting rules and their interpreter.
+//!
+//! Each module uses only those listed before it:
+//!
+//! | module | job |
+//! | --- | --- |
+//! | [`text`] | files, YAML and diagnostics |
+//! | [`ids`], [`value`] | typed indexes; values and their types |
+//! | [`metamodel`] | node types, edge types and attributes |
+//! | [`graph`] | the store, its indexes and its undo log |
+//! | [`model`] | a graph as a file, and its snapshots |
+//! | [`expr`] | Rhai lowered to a typed form, and its evaluator |
+//! | [`pattern`] | patterns, their plans and their matches |
+//! | [`rules`] | rules, checks and programs |
+//! | [`run`] | the interpreter |
+
+pub mod expr;
+mod formalism;
+pub mod graph;
+pub mod ids;
+pub mod metamodel;
+pub mod model;
+pub mod pattern;
+pub mod rules;
+pub mod run;
+pub mod text;
+pub mod value;
+
+pub use formalism::{Content, Formalism};

@@ -1,0 +1,102 @@
+//! Writes a model with every node at the top level, under its full id.
+
+use super::Model;
+use crate::ids::{AttributeId, Direction, EdgeId, Element, NodeId};
+use crate::text::Location;
+use crate::value::{Type, Value};
+use graphwright_runtime::document::{Format, Header, write_model};
+use graphwright_runtime::output::OutputFile;
+use graphwright_runtime::{Data, Text, ToData};
+use std::io::{self, Write};
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// For people: defaults and empty lists of edges are left out.
+    Brief,
+    /// For a reader that has no metamodel.
+    Complete,
+}
+
+/// The part of an id after its last dot.
+pub(super) fn last_part(id: &str) -> &str {
+    id.rsplit('.').next().unwrap_or(id)
+}
+
+impl Model {
+    /// Writes the file whole or not at all, as JSON if its name ends in `.json`.
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let mut file = OutputFile::create(path)?;
+        let folder = std::path::absolute(path)?.parent().and_then(|folder| folder.canonicalize().ok());
+        self.write(&mut file, Format::of(path), Detail::Brief, folder.as_deref())?;
+        file.finish()
+    }
+
+    /// The path of the metamodel is relative to `folder`, or absolute if there is none.
+    pub fn write(
+        &self,
+        out: &mut dyn Write,
+        format: Format,
+        detail: Detail,
+        folder: Option<&Path>,
+    ) -> io::Result<()> {
+        let reference = self.metamodel_reference(folder);
+        let header = Header { metamodel: &reference, fresh: self.graph.fresh(), streams: &self.streams };
+        let nodes = self.graph.nodes_in_order(self.metamodel().any_node());
+        let entry = |node| (self.graph.name(node), self.node_data(node, detail));
+        write_model(out, format, &header, nodes.into_iter().map(entry))
+    }
+
+    fn metamodel_reference(&self, folder: Option<&Path>) -> String {
+        match self.metamodel().documents.last().map(|document| document.location.canonical()) {
+            Some(Location::Disk(path)) => {
+                let relative = folder.and_then(|folder| pathdiff::diff_paths(&path, folder));
+                let reference = relative.unwrap_or(path).display().to_string();
+                if reference.contains(['.', '/']) { reference } else { format!("./{reference}") }
+            }
+            _ => self.metamodel().name.clone(),
+        }
+    }
+
+    fn node_data(&self, node: NodeId, detail: Detail) -> Data {
+        let ty = &self.metamodel()[self.graph.type_of(node)];
+        let mut entries = vec![(Text::from("is"), Data::Text(ty.name.clone()))];
+        entries.extend(
+            ty.attributes.values().filter_map(|&id| self.attribute_data(Element::Node(node), id, detail)),
+        );
+        for (name, &edge) in &ty.edges {
+            let edges = self.graph.edges(node, edge, Direction::Out);
+            let mut targets: Vec<_> = edges.map(|edge| self.edge_data(edge, detail)).collect();
+            match (detail, &targets[..]) {
+                (Detail::Brief, []) => {}
+                (Detail::Brief, [Data::Text(_)]) => entries.push((name.clone(), targets.remove(0))),
+                _ => entries.push((name.clone(), Data::List(targets))),
+            }
+        }
+        Data::Map(entries)
+    }
+
+    fn edge_data(&self, edge: EdgeId, detail: Detail) -> Data {
+        let target = Data::Text(self.graph.name(self.graph.target(edge)));
+        let attributes = self.metamodel()[self.graph.edge_type(edge)].attributes.values();
+        let mut entries: Vec<_> =
+            attributes.filter_map(|&id| self.attribute_data(Element::Edge(edge), id, detail)).collect();
+        if entries.is_empty() {
+            return target;
+        }
+        entries.insert(0, ("to".into(), target));
+        Data::Map(entries)
+    }
+
+    fn attribute_data(&self, owner: Element, id: AttributeId, detail: Detail) -> Option<(Text, Data)> {
+        let (attribute, value) = (&self.metamodel()[id], self.graph.get(owner, id));
+        let is_implied = match owner {
+            Element::Node(node) if attribute.from_id => value.as_text() == last_part(&self.graph.name(node)),
+            _ => !attribute.required && *value == attribute.default,
+        };
+        (detail == Detail::Complete || !is_implied).then(|| match (attribute.ty, value) {
+            (Type::AnyRecord, Value::Record(record)) => (attribute.name.clone(), record.to_declaration()),
+            _ => (attribute.name.clone(), value.to_data()),
+        })
+    }
+}

@@ -1,0 +1,228 @@
+//! Runs a search. It needs no stack: the element in a register is the cursor of the instruction
+//! that bound it, so a search can be left at a match and taken up again.
+
+use super::Path;
+use super::lookup::{FEW, Lookup};
+use super::plan::{Op, Search, Step};
+use crate::expr::{Evaluator, Outcome};
+use crate::graph::{IndexKey, MAX_SORT_KEYS};
+use crate::ids::{Direction, EdgeId, NodeId, Register, TypeSet};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+/// Finds matches, and leaves each in the evaluator's registers.
+pub struct Matcher {
+    pub evaluator: Evaluator,
+    /// By register: what is left of the index range that it is bound from, if it is.
+    ranges: Box<[Option<[IndexKey; 2]>; 256]>,
+    /// By register: the ends of a path that it has not been bound to yet.
+    reached: Vec<Vec<NodeId>>,
+    /// Spare buffers for [`super::Matches`].
+    pub(super) buffers: Vec<Vec<u32>>,
+}
+
+impl Matcher {
+    pub fn new(evaluator: Evaluator) -> Self {
+        Self { evaluator, ranges: Box::new([None; 256]), reached: vec![Vec::new(); 256], buffers: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub(super) fn first(&mut self, search: &Search) -> Outcome<bool> {
+        self.run(search, 0, false)
+    }
+
+    /// Goes on to the next candidate of the instruction `choice`.
+    #[inline(always)]
+    pub(super) fn next(&mut self, search: &Search, choice: Option<u16>) -> Outcome<bool> {
+        choice.map_or(Ok(false), |choice| self.run(search, choice.into(), true))
+    }
+
+    /// Whether an instruction that can offer its candidates in order is doing so now.
+    pub(super) fn is_in_order(&self, op: &Op) -> bool {
+        match op {
+            Op::Scan { node: register, .. }
+            | Op::Follow { step: Step { edge: register, .. }, lookup: Some(_) } => {
+                self.ranges[register.index()].is_some()
+            }
+            _ => true,
+        }
+    }
+
+    /// Starts a search at a node of its first instruction, if that is a plain scan that could offer it.
+    pub(super) fn first_from(&mut self, search: &Search, start: NodeId) -> Outcome<bool> {
+        match search.instructions.first().map(|first| &first.op) {
+            Some(Op::Scan { node, types, lookup: None })
+                if types.contains(self.evaluator.model.graph.type_of(start)) =>
+            {
+                self.set(*node, start.0);
+                self.run(search, 1, false)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn run(&mut self, search: &Search, mut at: usize, mut again: bool) -> Outcome<bool> {
+        while let Some(instruction) = search.instructions.get(at) {
+            if self.execute(&instruction.op, again)? {
+                (at, again) = (at + 1, false);
+            } else if let Some(back) = instruction.back {
+                (at, again) = (back.into(), true);
+            } else {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, register: Register, element: u32) {
+        self.evaluator.registers[register.index()] = element;
+    }
+
+    /// `again` asks for the candidate after the one in the instruction's register.
+    #[inline(always)]
+    fn execute(&mut self, op: &Op, again: bool) -> Outcome<bool> {
+        let (evaluator, graph) = (&self.evaluator, &self.evaluator.model.graph);
+        Ok(match op {
+            Op::Scan { node, types, lookup } => {
+                let count = || types.iter().map(|ty| graph.node_count(ty)).sum();
+                let found = match lookup {
+                    Some(lookup) if self.uses_index(*node, again, count) => {
+                        self.seek(lookup, *node, 0, again)?.map(NodeId)
+                    }
+                    Some(_) => {
+                        self.ranges[node.index()] = None;
+                        self.scan(*node, *types, again)
+                    }
+                    None => self.scan(*node, *types, again),
+                };
+                found.map(|found| self.set(*node, found.0)).is_some()
+            }
+            Op::Follow { step, lookup } => {
+                let list = || graph.edge_list(evaluator.node(step.from), step.slot);
+                let edge = match lookup {
+                    Some(lookup) if self.uses_index(step.edge, again, || list().1) => {
+                        self.seek(lookup, step.edge, evaluator.node(step.from).0.into(), again)?.map(EdgeId)
+                    }
+                    _ if again => graph.next_edge(evaluator.edge(step.edge), step.direction),
+                    Some(_) => {
+                        let first = list().0;
+                        self.ranges[step.edge.index()] = None;
+                        first
+                    }
+                    None => list().0,
+                };
+                self.take_step(step, edge)
+            }
+            Op::FollowAt { step, position } => {
+                let position = usize::try_from(self.evaluator.int(position)?).unwrap_or(usize::MAX);
+                let edge = self.evaluator.model.graph.edge_at(
+                    NodeId(self.evaluator.registers[step.from.index()]),
+                    step.slot,
+                    position,
+                );
+                self.take_step(step, edge)
+            }
+            Op::Connect { edge, ty, ends } => {
+                let found = graph.edge_between(
+                    *ty,
+                    ends.map(|end| evaluator.node(end)),
+                    again.then(|| evaluator.edge(*edge)),
+                );
+                found.map(|found| self.set(*edge, found.0)).is_some()
+            }
+            Op::IsType(node, types) => types.contains(graph.type_of(evaluator.node(*node))),
+            Op::Distinct([a, b]) => evaluator.registers[a.index()] != evaluator.registers[b.index()],
+            Op::Test(test) => self.evaluator.test(test)?,
+            Op::Condition(condition) => self.first(condition.plan.search(graph))? == condition.must_match,
+            Op::ScanEdges { step, lookup } => {
+                let edge = self.seek(lookup, step.edge, 0, again)?.map(EdgeId);
+                edge.inspect(|&edge| self.set(step.from, self.evaluator.model.graph.source(edge).0));
+                self.take_step(step, edge)
+            }
+            Op::IsPath(path) => {
+                let goal = evaluator.node(path.ends[1]);
+                self.walk(path, Direction::Out, Some(goal)).contains(&goal)
+            }
+            Op::Reach { path, direction } => self.reach(path, *direction, again),
+        })
+    }
+
+    #[inline(always)]
+    fn uses_index(&self, register: Register, again: bool, candidates: impl FnOnce() -> u32) -> bool {
+        if again { self.ranges[register.index()].is_some() } else { candidates() > FEW }
+    }
+
+    #[inline(always)]
+    fn scan(&self, register: Register, types: TypeSet, again: bool) -> Option<NodeId> {
+        let (graph, mut rest) = (&self.evaluator.model.graph, types.members());
+        if again {
+            let current = self.evaluator.node(register);
+            if let Some(next) = graph.next_node(current) {
+                return Some(next);
+            }
+            rest = &rest[rest.partition_point(|&ty| ty <= graph.type_of(current))..];
+        }
+        rest.iter().find_map(|&ty| graph.first_node(ty))
+    }
+
+    #[inline(always)]
+    fn take_step(&mut self, step: &Step, edge: Option<EdgeId>) -> bool {
+        let Some(edge) = edge else { return false };
+        self.set(step.edge, edge.0);
+        self.set(step.to, self.evaluator.model.graph.far_end(edge, step.direction).0);
+        true
+    }
+
+    #[inline(never)]
+    fn seek(&mut self, lookup: &Lookup, register: Register, group: u64, again: bool) -> Outcome<Option<u32>> {
+        let [low, high] = match self.ranges[register.index()] {
+            Some(rest) if again => rest,
+            _ => lookup.range(&mut self.evaluator, group)?,
+        };
+        let Some(mut key) = self.evaluator.model.graph.seek(lookup.spec, &low, &high) else {
+            return Ok(None);
+        };
+        let element = key[MAX_SORT_KEYS + 1] as u32;
+        key[MAX_SORT_KEYS + 1] += 1;
+        self.ranges[register.index()] = Some([key, high]);
+        Ok(Some(element))
+    }
+
+    #[inline(never)]
+    fn reach(&mut self, path: &Path, direction: Direction, again: bool) -> bool {
+        let far = path.ends[direction.reverse() as usize];
+        if !again {
+            self.reached[far.index()] = self.walk(path, direction, None).into_iter().rev().collect();
+        }
+        self.reached[far.index()].pop().map(|node| self.set(far, node.0)).is_some()
+    }
+
+    /// The nodes that the path leads to from its bound end, nearest first, up to `goal` if it is one.
+    #[inline(never)]
+    fn walk(
+        &self,
+        path: &Path,
+        direction: Direction,
+        goal: Option<NodeId>,
+    ) -> IndexSet<NodeId, FxBuildHasher> {
+        let (graph, start) =
+            (&self.evaluator.model.graph, self.evaluator.node(path.ends[direction as usize]));
+        let mut reached: IndexSet<_, _> = path.may_be_empty.then_some(start).into_iter().collect();
+        let (mut node, mut expanded) = (start, reached.len());
+        loop {
+            let can_leave =
+                |&&ty: &&_| graph.metamodel().end_types(ty, direction).contains(graph.type_of(node));
+            reached.extend(
+                path.edges.iter().filter(can_leave).flat_map(|&ty| graph.neighbours(node, ty, direction)),
+            );
+            match reached.get_index(expanded) {
+                Some(&next) if path.may_repeat && goal.is_none_or(|goal| !reached.contains(&goal)) => {
+                    node = next
+                }
+                _ => return reached,
+            }
+            expanded += 1;
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Patterns: `syntax` parses them, `read` resolves them against the metamodel, `planner` orders
+//! their search, and `machine` runs it.
+
+mod cost;
+mod infer;
+mod lookup;
+mod machine;
+mod matches;
+mod plan;
+mod planner;
+mod read;
+pub(crate) mod syntax;
+
+pub use machine::Matcher;
+pub use matches::Matches;
+pub use plan::Plan;
+pub use read::{Context, PATTERN_KEYS, Variable};
+
+use crate::expr::Expr;
+use crate::ids::{EdgeTypeId, Register, TypeSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A left-hand side or a condition, with everything that a match must satisfy.
+#[derive(Clone, Default)]
+pub struct Pattern {
+    /// Those of its own nodes and edges. Lower ones belong to the patterns around it.
+    pub registers: Range<usize>,
+    /// Its own nodes, and the outer ones that it mentions, with the types that it allows.
+    pub nodes: Vec<PatternNode>,
+    pub edges: Vec<PatternEdge>,
+    pub paths: Vec<Path>,
+    /// The pairs that injectivity keeps apart.
+    pub distinct: Vec<[Register; 2]>,
+    pub filters: Vec<Expr>,
+    pub conditions: Vec<Condition>,
+    pub order: Order,
+}
+
+#[derive(Clone, Copy)]
+pub struct PatternNode {
+    pub register: Register,
+    pub types: TypeSet,
+    /// What an outer node is known to be already.
+    pub known: Option<TypeSet>,
+}
+
+#[derive(Clone, Copy)]
+pub struct PatternEdge {
+    pub register: Register,
+    pub ty: EdgeTypeId,
+    /// The source and the target.
+    pub ends: [Register; 2],
+}
+
+/// A way from one node to another along edges of some types. It holds or not.
+#[derive(Clone)]
+pub struct Path {
+    pub ends: [Register; 2],
+    pub edges: Vec<EdgeTypeId>,
+    pub may_be_empty: bool,
+    pub may_repeat: bool,
+}
+
+#[derive(Clone)]
+pub struct Condition {
+    /// True for `require`, false for `unless`.
+    pub must_match: bool,
+    pub plan: Arc<Plan>,
+}
+
+#[derive(Clone, Default)]
+pub enum Order {
+    #[default]
+    Unspecified,
+    /// The first key that differs decides.
+    Keys(Vec<OrderKey>),
+    Random,
+}
+
+#[derive(Clone)]
+pub struct OrderKey {
+    pub value: Expr,
+    pub descending: bool,
+}
+
+impl Pattern {
+    pub fn own_nodes(&self) -> impl Iterator<Item = &PatternNode> {
+        self.nodes.iter().filter(|node| node.known.is_none())
+    }
+
+    /// The registers of outer patterns that it reads.
+    fn outer_registers(&self) -> Vec<Register> {
+        let mut used: Vec<_> = self.nodes.iter().map(|node| node.register).collect();
+        used.extend(self.distinct.iter().flatten());
+        used.extend(self.filters.iter().flat_map(Expr::registers));
+        used.extend(self.conditions.iter().flat_map(|condition| condition.plan.pattern.outer_registers()));
+        used.retain(|register| register.index() < self.registers.start);
+        used
+    }
+
+    fn needs_guards(&self) -> bool {
+        self.filters.iter().any(Expr::needs_guards)
+            || self.conditions.iter().any(|inner| inner.plan.pattern.needs_guards())
+    }
+}

@@ -1,0 +1,280 @@
+//! Orders the search for a pattern.
+//!
+//! From bound nodes the order is greedy: tests as soon as they can run, then edges that close a
+//! cycle, then the edge that promises the fewest candidates. Where to start depends on how many
+//! nodes and edges of each type there are, so each possible start makes a search of its own.
+
+use super::lookup::{Lookup, Seeking};
+use super::plan::{Op, Search, Step};
+use super::{Condition, Order, Path, Pattern, PatternEdge};
+use crate::expr::{Comparison, Expr, GraphFunction, Kind};
+use crate::graph::IndexSource;
+use crate::ids::{Direction, Register, TypeSet};
+use crate::metamodel::Metamodel;
+
+/// Searches are made for at most this many choices of starts.
+const MAX_SEARCHES: usize = 64;
+
+#[derive(Clone, Copy)]
+enum Start {
+    Node(Register),
+    Edge(PatternEdge),
+}
+
+pub(super) fn searches(pattern: &Pattern, metamodel: &Metamodel) -> Vec<Search> {
+    let mut searches = Vec::new();
+    // Each script lists the first starts of a search, which takes the first choice from there on.
+    let mut scripts = std::collections::VecDeque::from([Vec::new()]);
+    while let Some(script) = scripts.pop_front().filter(|_| searches.len() < MAX_SEARCHES) {
+        let (mut planner, mut taken) = (Planner::new(pattern, metamodel), Vec::new());
+        while let [first, others @ ..] = &planner.advance()[..] {
+            if taken.len() >= script.len() {
+                scripts
+                    .extend(others.iter().take(MAX_SEARCHES).map(|other| [&taken[..], &[*other]].concat()));
+            }
+            taken.push(*script.get(taken.len()).unwrap_or(first));
+            planner.start(taken[taken.len() - 1]);
+        }
+        searches.push(planner.finish());
+    }
+    searches
+}
+
+/// The tests of a match whose nodes and edges are all still there.
+pub(super) fn recheck(pattern: &Pattern, metamodel: &Metamodel) -> Search {
+    let mut planner = Planner::new(pattern, metamodel);
+    planner.bound.fill(true);
+    planner.distinct.clear();
+    planner.place_tests();
+    planner.finish()
+}
+
+/// The search so far, and the parts of the pattern that are not in it yet.
+struct Planner<'a> {
+    pattern: &'a Pattern,
+    metamodel: &'a Metamodel,
+    search: Search,
+    bound: Vec<bool>,
+    edges: Vec<PatternEdge>,
+    paths: Vec<&'a Path>,
+    distinct: Vec<[Register; 2]>,
+    filters: Vec<&'a Expr>,
+    conditions: Vec<&'a Condition>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(pattern: &'a Pattern, metamodel: &'a Metamodel) -> Self {
+        let mut planner = Self {
+            pattern,
+            metamodel,
+            search: Search::default(),
+            bound: (0..pattern.registers.end).map(|register| register < pattern.registers.start).collect(),
+            edges: pattern.edges.clone(),
+            paths: pattern.paths.iter().collect(),
+            distinct: pattern.distinct.clone(),
+            filters: pattern.filters.iter().filter(|filter| !filter.needs_guards()).collect(),
+            conditions: pattern
+                .conditions
+                .iter()
+                .filter(|condition| !condition.plan.pattern.needs_guards())
+                .collect(),
+        };
+        for node in &pattern.nodes {
+            node.known.into_iter().for_each(|known| planner.bind(node.register, known));
+        }
+        planner
+    }
+
+    fn types(&self, node: Register) -> TypeSet {
+        let found = self.pattern.nodes.iter().find(|other| other.register == node);
+        found.map_or_else(|| self.metamodel.any_node(), |node| node.types)
+    }
+
+    fn are_bound(&self, registers: &[Register]) -> bool {
+        registers.iter().all(|register| self.bound[register.index()])
+    }
+
+    /// Notes that a node is bound to one of the types `offered`, and tests for those it needs.
+    fn bind(&mut self, node: Register, offered: TypeSet) {
+        self.bound[node.index()] = true;
+        if !offered.is_subset(self.types(node)) {
+            self.search.push(Op::IsType(node, self.types(node)));
+        }
+    }
+
+    /// Plans all that can be reached from bound nodes, and returns the ways to go on.
+    fn advance(&mut self) -> Vec<Start> {
+        loop {
+            self.place_tests();
+            if let Some(index) = self.edges.iter().position(|edge| self.are_bound(&edge.ends)) {
+                let PatternEdge { register, ty, ends } = self.edges.remove(index);
+                self.bound[register.index()] = true;
+                self.search.push(Op::Connect { edge: register, ty, ends });
+            } else if let Some(step) = self.steps().min_by_key(|step| self.rank(step)) {
+                self.follow(step);
+            } else if let Some(index) =
+                self.paths.iter().position(|path| path.ends.iter().any(|end| self.bound[end.index()]))
+            {
+                let path = self.paths.remove(index);
+                let direction = if self.bound[path.ends[0].index()] { Direction::Out } else { Direction::In };
+                self.search.push(Op::Reach { path: Box::new(path.clone()), direction });
+                self.bind(path.ends[direction.reverse() as usize], self.metamodel.any_node());
+            } else {
+                let nodes = self
+                    .pattern
+                    .nodes
+                    .iter()
+                    .map(|node| node.register)
+                    .filter(|node| !self.bound[node.index()]);
+                let mut nodes: Vec<_> = nodes.collect();
+                if self.search.last_choice.is_none() {
+                    return nodes
+                        .into_iter()
+                        .map(Start::Node)
+                        .chain(self.edges.iter().copied().map(Start::Edge))
+                        .collect();
+                }
+                // The order of the later parts matters less than where each is entered.
+                let part = nodes.first().map(|&first| self.part_of(first)).unwrap_or_default();
+                nodes.retain(|node| part.contains(node));
+                return nodes.into_iter().map(Start::Node).collect();
+            }
+        }
+    }
+
+    /// The nodes that edges and paths connect with this one.
+    fn part_of(&self, node: Register) -> Vec<Register> {
+        let links = || self.edges.iter().map(|edge| edge.ends).chain(self.paths.iter().map(|path| path.ends));
+        let mut part = vec![node];
+        while let Some(ends) = links().find(|[a, b]| part.contains(a) != part.contains(b)) {
+            part.extend(ends);
+        }
+        part
+    }
+
+    fn step(&self, edge: &PatternEdge, direction: Direction) -> Step {
+        let (near, far) = (direction as usize, direction.reverse() as usize);
+        let slot = self.metamodel[edge.ty].slots[near];
+        Step { from: edge.ends[near], edge: edge.register, to: edge.ends[far], ty: edge.ty, direction, slot }
+    }
+
+    fn steps(&self) -> impl Iterator<Item = Step> {
+        let steps =
+            self.edges.iter().flat_map(|edge| Direction::BOTH.map(|direction| self.step(edge, direction)));
+        steps.filter(|step| self.bound[step.from.index()])
+    }
+
+    /// Lower for a step that should offer fewer candidates.
+    fn rank(&self, step: &Step) -> u8 {
+        let (edge, is_out) = (&self.metamodel[step.ty], step.direction == Direction::Out);
+        let is_single = edge.counts[step.direction as usize].is_at_most_one() || (edge.contains && !is_out);
+        let source = IndexSource::Neighbours(step.ty, step.direction);
+        match () {
+            () if is_single || self.position_filter(step).is_some() => 0,
+            () if self.lookup(step.to, source).is_some() => 1,
+            () if is_out => 2,
+            () => 3,
+        }
+    }
+
+    /// The index in `filters` of `position(edge) == value`, and the value.
+    fn position_filter(&self, step: &Step) -> Option<(usize, &'a Expr)> {
+        let value = |filter: &'a Expr| {
+            let Kind::Compare(Comparison::Equal, pair) = &filter.kind else { return None };
+            let side = pair.iter().position(|side| is_position(side, step))?;
+            Some(&pair[1 - side]).filter(|value| self.are_bound(&value.registers()))
+        };
+        self.filters.iter().enumerate().find_map(|(index, filter)| Some((index, value(filter)?)))
+    }
+
+    fn lookup(&self, node: Register, source: IndexSource) -> Option<Box<Lookup>> {
+        let is_known = |value: &Expr| self.are_bound(&value.registers());
+        let (types, filters, order) = (self.types(node), &self.filters[..], &self.pattern.order);
+        Seeking { node, types, filters, order, is_known: &is_known }.lookup(source)
+    }
+
+    fn note_order(&mut self, is_in_order: bool) {
+        if is_in_order {
+            self.search.sorted = Some(self.search.instructions.len() as u16);
+        }
+    }
+
+    fn follow(&mut self, step: Step) {
+        if let Some((index, position)) = self.position_filter(&step) {
+            self.filters.remove(index);
+            self.search.push(Op::FollowAt { step, position: Box::new(position.clone()) });
+        } else {
+            let by_position = matches!(&self.pattern.order, Order::Keys(keys) if keys.first().is_some_and(|key| !key.descending && is_position(&key.value, &step)) && keys.len() == 1);
+            let is_single = self.metamodel[step.ty].counts[step.direction as usize].is_at_most_one();
+            let lookup = self
+                .lookup(step.to, IndexSource::Neighbours(step.ty, step.direction))
+                .filter(|_| !is_single && !by_position);
+            self.note_order(by_position || lookup.as_ref().is_some_and(|lookup| lookup.is_in_order));
+            self.search.push(Op::Follow { step, lookup });
+        }
+        self.arrive(step);
+    }
+
+    fn arrive(&mut self, step: Step) {
+        self.edges.retain(|edge| edge.register != step.edge);
+        self.bound[step.edge.index()] = true;
+        self.bind(step.to, self.metamodel.end_types(step.ty, step.direction.reverse()));
+    }
+
+    fn start(&mut self, start: Start) {
+        let edge = match start {
+            Start::Edge(edge) if edge.ends[0] != edge.ends[1] => {
+                self.lookup(edge.ends[1], IndexSource::Edges(edge.ty)).map(|lookup| (edge, lookup))
+            }
+            _ => None,
+        };
+        if let Some((edge, lookup)) = edge {
+            let step = self.step(&edge, Direction::Out);
+            self.note_order(lookup.is_in_order);
+            self.search.push(Op::ScanEdges { step, lookup });
+            self.bind(step.from, self.metamodel.end_types(edge.ty, Direction::Out));
+            return self.arrive(step);
+        }
+        let (Start::Node(node) | Start::Edge(PatternEdge { ends: [node, _], .. })) = start;
+        let (types, lookup) = (self.types(node), self.lookup(node, IndexSource::Nodes));
+        self.note_order(lookup.as_ref().is_some_and(|lookup| lookup.is_in_order));
+        self.search.push(Op::Scan { node, types, lookup });
+        self.bind(node, types);
+    }
+
+    /// Adds every test whose registers are bound, the cheaper kinds first.
+    fn place_tests(&mut self) {
+        let bound = |registers: &[Register]| registers.iter().all(|register| self.bound[register.index()]);
+        let mut tests: Vec<_> = self.distinct.extract_if(.., |pair| bound(pair)).map(Op::Distinct).collect();
+        let filters = self.filters.extract_if(.., |filter| bound(&filter.registers()));
+        tests.extend(filters.map(|filter| Op::Test(Box::new(filter.clone()))));
+        let conditions =
+            self.conditions.extract_if(.., |condition| bound(&condition.plan.pattern.outer_registers()));
+        tests.extend(conditions.map(|condition| Op::Condition(condition.clone())));
+        tests.extend(
+            self.paths
+                .extract_if(.., |path| bound(&path.ends))
+                .map(|path| Op::IsPath(Box::new(path.clone()))),
+        );
+        tests.into_iter().for_each(|test| self.search.push(test));
+    }
+
+    /// What could fail comes last and in the order written, so that all else guards it.
+    fn finish(mut self) -> Search {
+        for filter in self.pattern.filters.iter().filter(|filter| filter.needs_guards()) {
+            self.search.push(Op::Test(Box::new(filter.clone())));
+        }
+        for condition in
+            self.pattern.conditions.iter().filter(|condition| condition.plan.pattern.needs_guards())
+        {
+            self.search.push(Op::Condition(condition.clone()));
+        }
+        self.search
+    }
+}
+
+/// Whether this is `position(edge)` for an edge that is followed from its source.
+fn is_position(expr: &Expr, step: &Step) -> bool {
+    matches!(&expr.kind, Kind::Graph(GraphFunction::Position, edge) if matches!(edge[0].kind, Kind::Edge(edge) if edge == step.edge))
+        && step.direction == Direction::Out
+}

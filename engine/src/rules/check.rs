@@ -1,0 +1,126 @@
+//! Checks: patterns whose matches are findings.
+
+use crate::expr::{Effects, Expr, HeldCall, Kind, Outcome, parse_expression};
+use crate::ids::Register;
+use crate::pattern::{Context, Matcher, PATTERN_KEYS, Plan};
+use crate::text::yaml::Node;
+use crate::text::{Diagnostic, Diagnostics, Result, Severity};
+use crate::value::{Type, Value};
+
+pub struct Check {
+    pub plan: Plan,
+    pub severity: Severity,
+    /// Whose place in the model file a finding points to.
+    at: Option<Expr>,
+    message: Option<Expr>,
+    hint: Option<Expr>,
+    /// With this, a match is a finding only if the code that it would run does not compile.
+    compiles: Option<Box<HeldCall>>,
+    /// The named nodes, for a finding that has no `message` or no `at`.
+    named: Vec<(String, Register)>,
+}
+
+impl Check {
+    pub(super) fn read(node: Node<'_>, mut context: Context<'_>) -> Result<Self, Diagnostics> {
+        let own_keys = ["doc", "at", "severity", "message", "hint", "compiles"];
+        let fields = node.fields("a check", &[PATTERN_KEYS, own_keys].concat())?;
+        let plan = Plan::new(context.read_pattern(fields)?, context.metamodel);
+        let mut errors = Diagnostics::default();
+        let severities = [Severity::Error, Severity::Warning].map(|severity| (severity.name(), severity));
+        let nodes =
+            plan.pattern.own_nodes().map(|node| (&context.variables[node.register.index()], node.register));
+        let check = Self {
+            severity: fields
+                .get("severity")
+                .and_then(|word| errors.keep(word.choice(&severities)))
+                .unwrap_or(Severity::Error),
+            at: fields.get("at").and_then(|node| errors.keep(read_place(node, &context))),
+            message: fields.get("message").and_then(|node| errors.keep(context.read_template(node))),
+            hint: fields.get("hint").and_then(|node| errors.keep(context.read_template(node))),
+            compiles: fields.get("compiles").and_then(|node| errors.keep(context.read_held_call(node))),
+            named: nodes
+                .filter(|(variable, _)| variable.is_named())
+                .map(|(variable, at)| (variable.name.clone(), at))
+                .collect(),
+            plan,
+        };
+        errors.finish().map(|()| check)
+    }
+
+    /// Adds a finding for each match.
+    pub fn run(&self, name: &str, matcher: &mut Matcher, findings: &mut Vec<Diagnostic>) -> Outcome<()> {
+        let matches = matcher.find_all(&self.plan, None)?;
+        for index in 0..matches.len() {
+            matcher.load(&matches, index);
+            if let Some(mut finding) = self.finding(matcher)? {
+                (finding.check, finding.severity) = (Some(name.into()), self.severity);
+                findings.push(finding);
+            }
+        }
+        Ok(())
+    }
+
+    fn finding(&self, matcher: &mut Matcher) -> Outcome<Option<Diagnostic>> {
+        let evaluator = &mut matcher.evaluator;
+        let mut finding = match &self.compiles {
+            Some(call) => match evaluator.compile(call) {
+                Ok(_) => return Ok(None),
+                Err(unwind) => evaluator.fault(unwind),
+            },
+            None => {
+                let binding = |(name, node): &(String, Register)| {
+                    format!("{name} = {}", evaluator.model.graph.name(evaluator.node(*node)))
+                };
+                let bindings: Vec<_> = self.named.iter().map(binding).collect();
+                Diagnostic::new(format!(
+                    "this check matches {}",
+                    if bindings.is_empty() { "the model".into() } else { bindings.join(", ") }
+                ))
+            }
+        };
+        let mut text = |template: &Expr| evaluator.inspect(template, |text| text.as_text().to_string());
+        match self.message.as_ref().map(&mut text).transpose()? {
+            Some(message) if self.compiles.is_some() => finding.notes.push(message),
+            Some(message) => finding.message = message,
+            None => {}
+        }
+        finding.hint = self.hint.as_ref().map(&mut text).transpose()?.or(finding.hint.take());
+        let first_node = self.named.first().map(|(_, node)| *node).or(self
+            .plan
+            .pattern
+            .own_nodes()
+            .next()
+            .map(|node| node.register));
+        let place = match &self.at {
+            Some(at) => evaluator.value(at)?,
+            None => first_node.map_or(Value::Unit, |node| Value::Node(evaluator.node(node))),
+        };
+        finding.span = finding.span.take().or_else(|| evaluator.model.place_of(&place));
+        Ok(Some(finding))
+    }
+}
+
+fn read_place(node: Node<'_>, context: &Context<'_>) -> Result<Expr> {
+    match context.read_expression(node, None)? {
+        place @ Expr { ty: Type::Node(_) | Type::Edge(_) | Type::Code(_), .. } => Ok(place),
+        other => Err(node
+            .error(format!("{} has no place in the model file", other.ty.describe()))
+            .with_hint("`at` takes a node, an edge or a code attribute")),
+    }
+}
+
+impl Context<'_> {
+    /// Reads `run(code, ...)`, for a reader that wants the code compiled and not run.
+    pub fn read_held_call(&self, node: Node<'_>) -> Result<Box<HeldCall>> {
+        match self
+            .scope(false)
+            .lower(&parse_expression(&node.snippet("a call of `run`")?)?, None, Effects::ALL)?
+            .kind
+        {
+            Kind::Run(call) => Ok(call),
+            _ => Err(node
+                .error("expected a call of `run`")
+                .with_hint("give it attributes of matched nodes and edges")),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Reads rule files into one rule set.
+
+use super::program::{self, CHECKPOINT};
+use super::{Check, Rewrite, Rule, RuleSet};
+use crate::expr::parse_functions;
+use crate::metamodel::Metamodel;
+use crate::text::yaml::{Document, Node};
+use crate::text::{Diagnostics, Library, Location, Result};
+use crate::value::{infer_value, intern};
+use graphwright_runtime::Text;
+use indexmap::IndexMap;
+use std::sync::Arc;
+
+const KEYS: [&str; 8] = ["metamodel", "doc", "imports", "params", "functions", "rules", "checks", "programs"];
+
+/// Definitions as they are written, each with its key.
+pub(super) type Written<'a> = IndexMap<Text, (Node<'a>, Node<'a>)>;
+
+impl RuleSet {
+    /// Reads the rule files that the metamodel names, and then `extra`.
+    pub fn read(metamodel: &Metamodel, extra: &[Location], library: &Library) -> Result<Self, Diagnostics> {
+        let (mut set, mut errors, mut seen) = (Self::default(), Diagnostics::default(), Vec::new());
+        for document in &metamodel.documents {
+            errors.keep(gather_named(document, "rules", library, &mut seen, &mut set.documents));
+        }
+        for location in extra {
+            errors.keep(gather(location, library, &mut seen, &mut set.documents));
+        }
+        let documents = set.documents.clone();
+        let mut sections: [Written<'_>; 3] = Default::default();
+        for document in &documents {
+            errors.keep(set.read_file(document, metamodel, library, &mut sections));
+        }
+        errors.finish()?;
+        let ([rules, checks, programs], context) = (sections, set.context(metamodel));
+        for (name, (key, definition)) in &rules {
+            let rewrite = errors.keep(Rewrite::read(*definition, context.clone()));
+            set.rules.extend(
+                rewrite.map(|rewrite| (name.clone(), Rule { span: key.span(), rewrite, is_event: false })),
+            );
+        }
+        for (name, (_, definition)) in &checks {
+            set.checks.extend(
+                errors.keep(Check::read(*definition, context.clone())).map(|check| (name.clone(), check)),
+            );
+        }
+        set.programs = errors.keep(program::read_all(&programs, &rules, &context)).unwrap_or_default();
+        for (name, span) in metamodel.time.iter().flat_map(|time| &time.events) {
+            if !rules.contains_key(name.as_str()) {
+                errors.push(span.error(format!("there is no rule `{name}`")).suggesting(name, rules.keys()));
+            }
+            set.rules.get_mut(name.as_str()).into_iter().for_each(|rule| rule.is_event = true);
+        }
+        errors.finish().map(|()| set)
+    }
+
+    /// Takes the parameters and functions, and adds the rules, checks and programs to `sections`.
+    fn read_file<'a>(
+        &mut self,
+        document: &'a Document,
+        metamodel: &Metamodel,
+        library: &Library,
+        sections: &mut [Written<'a>; 3],
+    ) -> Result<(), Diagnostics> {
+        let file = document.root().fields("a rule file", &KEYS)?;
+        confirm_metamodel(file.require("metamodel")?, metamodel, library)?;
+        for (name, value) in file.entries("params")? {
+            self.parameters.insert(name.name()?.into(), infer_value(value, &metamodel.named_types)?);
+        }
+        if let Some(functions) = file.get("functions") {
+            self.functions.extend(parse_functions(&functions.snippet("functions")?)?);
+        }
+        for (section, written) in ["rules", "checks", "programs"].into_iter().zip(sections) {
+            for (key, definition) in file.entries(section)? {
+                let name = key.text("a name")?;
+                if name == CHECKPOINT {
+                    return Err(key
+                        .error(format!("`{name}` is a step of its own"))
+                        .with_hint("choose another name")
+                        .into());
+                }
+                written.insert(intern(name), (key, definition));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A rule file is for a metamodel with the name of this one, or of one that this one extends.
+fn confirm_metamodel(reference: Node<'_>, metamodel: &Metamodel, library: &Library) -> Result<()> {
+    let name_in = |document: &Document| document.root().get("name").and_then(Node::scalar).map(String::from);
+    let written = reference.text("a metamodel")?;
+    let has_name = |name: &str| metamodel.documents.iter().any(|own| name_in(own).as_deref() == Some(name));
+    if has_name(written) {
+        return Ok(());
+    }
+    let here = |error: crate::text::Diagnostic| error.at(&reference.span());
+    let location = library.metamodel(written, &reference.document.location).map_err(here)?;
+    if metamodel.documents.iter().any(|own| own.location == location) {
+        return Ok(());
+    }
+    match name_in(&*library.document(&location).map_err(here)?) {
+        Some(name) if has_name(&name) => Ok(()),
+        _ => Err(reference
+            .error(format!(
+                "these rules are for `{written}`, but the model's metamodel is `{}`",
+                metamodel.name
+            ))
+            .with_hint("name the same metamodel in both files")),
+    }
+}
+
+/// Adds the file at `location` after those that it imports, unless it has been seen.
+fn gather(
+    location: &Location,
+    library: &Library,
+    seen: &mut Vec<Location>,
+    documents: &mut Vec<Arc<Document>>,
+) -> Result<()> {
+    if !seen.contains(&location.canonical()) {
+        seen.push(location.canonical());
+        let document = library.document(location)?;
+        gather_named(&document, "imports", library, seen, documents)?;
+        documents.push(document);
+    }
+    Ok(())
+}
+
+fn gather_named(
+    from: &Document,
+    key: &str,
+    library: &Library,
+    seen: &mut Vec<Location>,
+    documents: &mut Vec<Arc<Document>>,
+) -> Result<()> {
+    for path in from.root().get(key).into_iter().flat_map(Node::items) {
+        let location = from.location.sibling(path.text("the path of a rule file")?);
+        gather(&location, library, seen, documents).map_err(|error| error.at(&path.span()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Finds and reads the files that other files name.
+
+use super::yaml::Document;
+use super::{Diagnostic, Result, SourceFile};
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// The largest file that is read.
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Where a file is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Location {
+    Disk(PathBuf),
+    /// A path in the [`Library`].
+    Bundled(PathBuf),
+}
+
+impl Location {
+    /// The file that this one names by a relative path.
+    pub fn sibling(&self, relative: &str) -> Self {
+        let (Self::Disk(path) | Self::Bundled(path)) = self;
+        let joined = path.parent().unwrap_or(Path::new("")).join(relative);
+        let mut tidy = PathBuf::new();
+        for part in joined.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir if tidy.file_name().is_some() && !self.is_link(&tidy) => {
+                    tidy.pop();
+                }
+                other => tidy.push(other),
+            }
+        }
+        match self {
+            Self::Disk(_) => Self::Disk(tidy),
+            Self::Bundled(_) => Self::Bundled(tidy),
+        }
+    }
+
+    fn is_link(&self, path: &Path) -> bool {
+        matches!(self, Self::Disk(_)) && path.is_symlink()
+    }
+
+    /// The same for every way to name one file.
+    pub fn canonical(&self) -> Self {
+        match self {
+            Self::Disk(path) => Self::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            bundled => bundled.clone(),
+        }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Disk(path) => path.display().to_string(),
+            Self::Bundled(path) => format!("<bundled>/{}", path.display()),
+        }
+    }
+}
+
+/// The files that can be named without a path: `metamodels/NAME.yaml`,
+/// `templates/NAME/export.yaml`, and whatever those name.
+#[derive(Clone, Debug, Default)]
+pub struct Library(Arc<BTreeMap<PathBuf, String>>);
+
+impl<P: Into<PathBuf>, T: Into<String>> FromIterator<(P, T)> for Library {
+    fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
+        Self(Arc::new(files.into_iter().map(|(path, text)| (path.into(), text.into())).collect()))
+    }
+}
+
+impl Library {
+    /// The metamodel that the file at `from` names.
+    pub fn metamodel(&self, reference: &str, from: &Location) -> Result<Location> {
+        self.find(reference, from, "metamodel", ("metamodels/", ".yaml"))
+    }
+
+    /// The export description that the file at `from` names.
+    pub fn templates(&self, reference: &str, from: &Location) -> Result<Location> {
+        self.find(reference, from, "set of templates", ("templates/", "/export.yaml"))
+    }
+
+    fn find(&self, name: &str, from: &Location, what: &str, around: (&str, &str)) -> Result<Location> {
+        if name.contains(['.', '/', '\\']) {
+            return Ok(from.sibling(name));
+        }
+        let path = PathBuf::from([around.0, name, around.1].concat());
+        if self.0.contains_key(&path) {
+            return Ok(Location::Bundled(path));
+        }
+        let names =
+            self.0.keys().filter_map(|path| path.to_str()?.strip_prefix(around.0)?.strip_suffix(around.1));
+        Err(Diagnostic::new(format!("there is no bundled {what} `{name}`"))
+            .with_note(format!("a file of your own is named by its path, such as `{name}.yaml`"))
+            .suggesting(name, names))
+    }
+
+    pub fn read(&self, location: &Location) -> Result<Arc<SourceFile>> {
+        let text = match location {
+            Location::Disk(path) => read_limited(path),
+            Location::Bundled(path) => self.0.get(path).cloned().ok_or(io::ErrorKind::NotFound.into()),
+        };
+        let mut text = text.map_err(|error| {
+            let diagnostic = Diagnostic::new(format!("cannot read {}: {error}", location.name()));
+            match error.kind() {
+                io::ErrorKind::InvalidData => diagnostic.with_hint("save the file as UTF-8"),
+                io::ErrorKind::NotFound => {
+                    diagnostic.with_hint("a path in a file is relative to the folder of that file")
+                }
+                _ => diagnostic,
+            }
+        })?;
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Ok(SourceFile::new(location.name(), text))
+    }
+
+    pub fn document(&self, location: &Location) -> Result<Arc<Document>> {
+        Document::parse(location.clone(), self.read(location)?).map(Arc::new)
+    }
+}
+
+fn read_limited(path: &Path) -> io::Result<String> {
+    let too_large = || io::Error::other("it is larger than the limit of 1 GiB");
+    let file = std::fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut text = String::with_capacity(size as usize);
+    let read = file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)?;
+    if read as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(text) }
+}

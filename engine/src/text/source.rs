@@ -1,0 +1,85 @@
+//! Files in memory, and ranges of them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl SourceFile {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        Span { file: self.clone(), start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// The number, from 1, and the start of the line that holds `offset`.
+    fn line_at(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(breaks).collect()
+        });
+        let number = starts.partition_point(|&start| start <= offset);
+        (number, starts[number - 1])
+    }
+}
+
+/// A range of bytes in a file.
+#[derive(Clone)]
+pub struct Span {
+    pub file: Arc<SourceFile>,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// How much of a long line, such as compact JSON, is shown on each side of a span.
+    const CONTEXT: usize = 200;
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn text(&self) -> &str {
+        &self.file.text[self.range()]
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        self.file.line_at(self.start as usize).0
+    }
+
+    /// Counted in characters, from 1.
+    pub fn column(&self) -> usize {
+        let line_start = self.file.line_at(self.start as usize).1;
+        self.file.text[line_start..self.start as usize].chars().count() + 1
+    }
+
+    /// The span's first line, and the part of that which the span covers.
+    pub fn excerpt(&self) -> (&str, Range<usize>) {
+        let (text, start) = (&self.file.text, self.start as usize);
+        let from =
+            text.floor_char_boundary(self.file.line_at(start).1.max(start.saturating_sub(Self::CONTEXT)));
+        let limit = text.floor_char_boundary(start + Self::CONTEXT);
+        let to = text[start..limit].find(['\r', '\n']).map_or(limit, |length| start + length);
+        (&text[from..to], start - from..(self.end as usize).clamp(start, to) - from)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file.name, self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
