@@ -1,0 +1,32 @@
+//! The arguments that every verb shares, and the care not to write over what was read.
+
+use graphwright::engine::Formalism;
+use graphwright::engine::text::{Diagnostic, Result};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct ExtraRules {
+    /// Add a rule file to those that the metamodel names
+    #[arg(long = "rules", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+pub fn set_parameters(formalism: &mut Formalism, settings: &[(String, String)]) -> Result<()> {
+    settings
+        .iter()
+        .try_for_each(|(name, value)| formalism.rules.set_parameter(name, value, &formalism.metamodel))
+}
+
+/// Refuses an output that is one of the files to `keep`.
+pub fn protect<'a>(output: &Path, keep: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let is_device = output.metadata().is_ok_and(|metadata| !metadata.is_file());
+    if !is_device && keep.into_iter().any(|kept| identity(kept) == identity(output)) {
+        let error = Diagnostic::new(format!(
+            "{} would be overwritten, but this command also uses it",
+            output.display()
+        ));
+        return Err(error.with_hint("write to another file"));
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Graphwright with its bundled formalisms.
+//!
+//! ```
+//! use graphwright::engine::Formalism;
+//! use graphwright::engine::run::{Settings, run};
+//!
+//! let path = "models/deg/machines.yaml".as_ref();
+//! let (deg, model) = Formalism::open_model(path, &[], &graphwright::bundled())?;
+//! assert!(deg.check(&model).is_empty());
+//!
+//! let result = run(&deg.rules, model, "main", Settings::default())?;
+//! assert_eq!(result.model.time(), Some(100.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub use graphwright_codegen as codegen;
+pub use graphwright_engine as engine;
+pub use graphwright_runtime as runtime;
+
+use engine::text::Library;
+use include_dir::{Dir, include_dir};
+use std::path::{Path, PathBuf};
+
+static FOLDERS: [(&str, Dir<'_>); 3] = [
+    ("metamodels", include_dir!("$CARGO_MANIFEST_DIR/metamodels")),
+    ("rules", include_dir!("$CARGO_MANIFEST_DIR/rules")),
+    ("templates", include_dir!("$CARGO_MANIFEST_DIR/templates")),
+];
+
+/// The formalisms that a file can name without a path.
+pub fn bundled() -> Library {
+    FOLDERS.iter().flat_map(|(name, folder)| files(name.as_ref(), folder)).collect()
+}
+
+fn files(root: &Path, folder: &Dir<'static>) -> Vec<(PathBuf, String)> {
+    let own =
+        folder.files().map(|file| (root.join(file.path()), String::from_utf8_lossy(file.contents()).into()));
+    own.chain(folder.dirs().flat_map(|inner| files(root, inner))).collect()
+}

@@ -1,0 +1,33 @@
+//! The `graphwright` command: arguments and printing.
+
+mod check;
+mod inputs;
+mod print;
+mod run;
+
+use clap::Parser;
+use graphwright::runtime::report::UNUSABLE;
+use std::process::ExitCode;
+
+/// Check, simulate, draw and export models by graph rewriting.
+///
+/// Exit status: 0 success, 1 findings or a failed program, 2 unusable input, 3 a limit was reached.
+#[derive(Parser)]
+#[command(name = "graphwright", version)]
+enum Command {
+    Check(check::Arguments),
+    Run(run::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Check(arguments) => check::main(&arguments),
+        Command::Run(arguments) => run::main(&arguments),
+    };
+    outcome
+        .unwrap_or_else(|errors| {
+            print::diagnostics(&errors.0);
+            UNUSABLE
+        })
+        .into()
+}

@@ -1,0 +1,73 @@
+//! `graphwright run`.
+
+use crate::inputs::{ExtraRules, protect, set_parameters};
+use graphwright::engine::Formalism;
+use graphwright::engine::model::Model;
+use graphwright::engine::run::{Settings, run};
+use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
+use graphwright::runtime::options::{RunOptions, interruption};
+use graphwright::runtime::output::{OutputFile, print};
+use graphwright::runtime::trace::{Row, TraceFile};
+use std::path::PathBuf;
+
+/// Run a program of the rules on a model
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  graphwright run models/deg/machines.yaml --until 50 --trace trace.csv -o state.yaml"
+)]
+pub struct Arguments {
+    model: PathBuf,
+    #[command(flatten)]
+    rules: ExtraRules,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
+    let (options, library) = (&arguments.options, graphwright::bundled());
+    let (mut formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
+    set_parameters(&mut formalism, &options.set)?;
+    protect_inputs(arguments, &formalism, &model)?;
+    formalism.admit(&model)?;
+    by_rules(arguments, &formalism, model)
+}
+
+/// A saved state may be replaced by the next one. Nothing that a person wrote may.
+fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -> Result<()> {
+    let RunOptions { trace, output, .. } = &arguments.options;
+    if let Some(trace) = trace {
+        protect(trace, formalism.files().chain([&*arguments.model]).chain(output.as_deref()))?;
+    }
+    if let Some(output) = output {
+        protect(output, formalism.files().chain((!model.is_saved_state()).then_some(&*arguments.model)))?;
+    }
+    Ok(())
+}
+
+fn by_rules(arguments: &Arguments, formalism: &Formalism, mut model: Model) -> Result<u8, Diagnostics> {
+    let options = &arguments.options;
+    options.seed.inspect(|&seed| model.streams.reseed(seed));
+    if options.until.is_some_and(|end| !model.set_end_time(end)) {
+        let error = Diagnostic::new(format!(
+            "`--until` needs a clock, and the metamodel `{}` has none",
+            formalism.metamodel.name
+        ));
+        return Err(error.with_hint("`--max-steps` limits any run").into());
+    }
+    // A file that cannot be written should show before a long run, not after it.
+    options.output.as_deref().map(OutputFile::create).transpose()?;
+    let mut trace = options.trace.as_deref().map(TraceFile::create).transpose()?;
+    let mut sink = trace.as_mut().map(|file| |rows: &[Row]| file.write(rows));
+    let settings = Settings {
+        max_steps: options.max_steps,
+        interrupt: Some(interruption()),
+        trace: sink.as_mut().map(|sink| sink as _),
+        history: None,
+    };
+    let result = run(&formalism.rules, model, &options.program, settings)?;
+    crate::print::diagnostics(result.problem.as_slice());
+    trace.map(TraceFile::finish).transpose()?;
+    options.output.as_deref().map(|path| result.model.save(path)).transpose()?;
+    print(&result.report().render(options.json))?;
+    Ok(result.stop.exit_status())
+}
