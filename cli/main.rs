@@ -1,6 +1,7 @@
 //! The `graphwright` command: arguments and printing.
 
 mod check;
+mod export;
 mod inputs;
 mod print;
 mod run;
@@ -17,12 +18,14 @@ use std::process::ExitCode;
 enum Command {
     Check(check::Arguments),
     Run(run::Arguments),
+    Export(export::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(arguments) => check::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
+        Command::Export(arguments) => export::main(&arguments),
     };
     outcome
         .unwrap_or_else(|errors| {

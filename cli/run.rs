@@ -21,6 +21,9 @@ pub struct Arguments {
     rules: ExtraRules,
     #[command(flatten)]
     options: RunOptions,
+    /// Export the model, build it with cargo and run that; the build is cached
+    #[arg(long)]
+    native: bool,
 }
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
@@ -29,6 +32,9 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     set_parameters(&mut formalism, &options.set)?;
     protect_inputs(arguments, &formalism, &model)?;
     formalism.admit(&model)?;
+    if arguments.native {
+        return crate::export::run_natively(&formalism, model, options, &library);
+    }
     by_rules(arguments, &formalism, model)
 }
 

@@ -1,6 +1,6 @@
 //! Values on their way to or from text: traces, reports and saved states.
 
-use crate::{List, Map, Text, float};
+use crate::{Fault, List, Map, Text, float};
 use serde_json::Value as Json;
 use std::fmt;
 
@@ -164,15 +164,58 @@ pub trait FromData: Sized {
 }
 
 /// A struct that stands for a record in exported code.
-pub trait Record: ToData + FromData {
+pub trait Record: ToData {
     /// The record as a model file holds it, with the types of its fields.
     fn to_declaration(&self) -> Data;
 
+    /// This record with the values that a declaration has for its fields, as `fill` gives in a rule.
+    fn filled(&self, values: &Data) -> Result<Self, Fault> where Self: FromData {
+        let mut filled = self.to_declaration();
+        for (name, value) in values.entries() {
+            if filled.get(name).is_some() {
+                filled.set(name, value.clone());
+            }
+        }
+        Self::from_declaration(&filled).ok_or_else(|| {
+            Fault::new(format!("the values {values} do not have the types of {}", self.to_data()))
+        })
+    }
+
     /// Reads what [`Record::to_declaration`] wrote.
-    fn from_declaration(declaration: &Data) -> Option<Self> {
+    fn from_declaration(declaration: &Data) -> Option<Self> where Self: FromData {
         let fields = declaration.entries().iter();
         Self::from_data(&Data::map(fields.map(|(name, field)| (name, field.field_value().clone()))))
     }
+}
+
+/// Defines the struct for a record. Each field has its name and its type as the model spells them.
+#[macro_export]
+macro_rules! record {
+    ($(#[$doc:meta])* $record:ident { $($field:ident: $type:ty = ($name:literal, $type_name:literal),)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $record {
+            $(pub $field: $type,)*
+        }
+
+        impl $crate::ToData for $record {
+            fn to_data(&self) -> $crate::Data {
+                $crate::Data::Map(vec![$(($crate::text::literal!($name), self.$field.to_data()),)*])
+            }
+        }
+
+        impl $crate::FromData for $record {
+            fn from_data(_data: &$crate::Data) -> Option<Self> {
+                Some(Self { $($field: $crate::FromData::from_data(_data.get($name)?)?,)* })
+            }
+        }
+
+        impl $crate::data::Record for $record {
+            fn to_declaration(&self) -> $crate::Data {
+                $crate::Data::Map(vec![$(($name.into(), self.$field.to_data().into_field($type_name)),)*])
+            }
+        }
+    };
 }
 
 macro_rules! scalar {

@@ -79,22 +79,29 @@ pub struct EventQueue<E> {
     /// Events of priority 0 that were queued for the time at which they were queued.
     immediate: VecDeque<Entry<E>>,
     later: BinaryHeap<Entry<E>>,
-    now: f64,
     serial: u64,
 }
 
+impl<E> Default for EventQueue<E> {
+    fn default() -> Self {
+        Self { immediate: VecDeque::new(), later: BinaryHeap::new(), serial: 0 }
+    }
+}
+
 impl<E: Copy> EventQueue<E> {
-    pub fn new(now: f64) -> Self {
-        Self { immediate: VecDeque::new(), later: BinaryHeap::new(), now, serial: 0 }
+    /// How many events have been queued so far.
+    #[inline]
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
-    /// Queues an event for a time that is not before the last one taken.
+    /// Queues an event for a `time` that is not before `now`, which never goes back.
     #[inline]
-    pub fn push(&mut self, time: f64, priority: i16, event: E) -> Turn {
+    pub fn push(&mut self, now: f64, time: f64, priority: i16, event: E) -> Turn {
         let turn = Turn::new(time, priority, self.serial);
         self.serial += 1;
         let entry = Entry { high: (turn.0 >> 64) as u64, low: turn.0 as u64, event };
-        if time == self.now && priority == 0 {
+        if time == now && priority == 0 {
             self.immediate.push_back(entry);
         } else {
             self.later.push(entry);
@@ -106,20 +113,12 @@ impl<E: Copy> EventQueue<E> {
     #[inline]
     pub fn pop(&mut self, end: f64) -> Option<(Turn, E)> {
         let later = self.later.peek().map_or(Turn(u128::MAX), Entry::turn);
-        let entry = match self.immediate.front() {
-            Some(first) if first.turn() < later => {
-                if self.now > end {
-                    return None;
-                }
-                self.immediate.pop_front()?
-            }
-            _ if later.time() <= end => {
-                self.now = later.time();
-                self.later.pop()?
-            }
-            _ => return None,
+        let entry = match self.immediate.front().map(Entry::turn) {
+            Some(first) if first < later && first.time() <= end => self.immediate.pop_front(),
+            _ if later.time() <= end => self.later.pop(),
+            _ => None,
         };
-        Some((entry.turn(), entry.event))
+        entry.map(|entry| (entry.turn(), entry.event))
     }
 
     /// The queued events, in the order in which they would be taken.

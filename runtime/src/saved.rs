@@ -55,18 +55,28 @@ impl SavedModel {
 
     pub fn node(&self, id: &str) -> Result<Node<'_>, Fault> {
         let index = *self.by_id.get(id).ok_or_else(|| damaged(id))?;
-        Ok(Node { model: self, index })
+        Ok(self.at(index))
+    }
+
+    pub fn at(&self, index: usize) -> Node<'_> {
+        Node { model: self, index }
     }
 
     /// The nodes of exactly this type, in the order of the model.
     pub fn all<'a>(&'a self, type_name: &'a str) -> impl Iterator<Item = Node<'a>> {
-        let nodes = (0..self.nodes.len()).map(|index| Node { model: self, index });
+        let nodes = (0..self.nodes.len()).map(|index| self.at(index));
         nodes.filter(move |node| node.is(type_name))
     }
 
     /// The first node of this type.
     pub fn the<'a>(&'a self, type_name: &'a str) -> Result<Node<'a>, Fault> {
         self.all(type_name).next().ok_or_else(|| damaged(type_name))
+    }
+
+    /// An id that no node has.
+    pub fn fresh_id(&mut self) -> Text {
+        self.fresh += 1;
+        format!("_{}", self.fresh - 1).into()
     }
 
     pub fn write(self, out: &mut dyn Write, format: Format) -> io::Result<()> {
@@ -92,7 +102,7 @@ impl<'a> Node<'a> {
         field(&self.model.nodes[self.index].1, attribute)
     }
 
-    pub fn record<T: Record>(self, attribute: &str) -> Result<T, Fault> {
+    pub fn record<T: Record + FromData>(self, attribute: &str) -> Result<T, Fault> {
         T::from_declaration(self.data(attribute)?).ok_or_else(|| damaged(attribute))
     }
 

@@ -22,11 +22,18 @@ pub enum Sort {
     Strs,
 }
 
+impl Sort {
+    /// How a [`Builtin`] takes it; the rest go by reference.
+    pub fn is_passed_by_value(self) -> bool {
+        matches!(self, Self::Bool | Self::Int | Self::Float)
+    }
+}
+
 pub struct Builtin {
     pub name: &'static str,
     pub parameters: &'static [Sort],
     pub result: Sort,
-    /// It takes numbers and booleans by value, the rest by reference, and a stream first if it draws.
+    /// The function of the runtime. If it draws, it takes a stream first.
     pub path: &'static str,
     /// It returns a `Result`.
     pub can_fail: bool,

@@ -83,6 +83,10 @@ impl Functions {
         self.0.extend(other.0);
     }
 
+    pub fn defines(&self, name: &str) -> bool {
+        self.0.iter().any(|function| function.name == name)
+    }
+
     pub(super) fn find(&self, name: &str, arity: usize) -> Option<&Arc<Definition>> {
         self.0.iter().rev().find(|function| function.name == name && function.parameters.len() == arity)
     }

@@ -25,7 +25,7 @@ pub struct RuleSet {
     /// In the order read. A later definition replaces an earlier one of the same name.
     pub documents: Vec<Arc<Document>>,
     pub parameters: IndexMap<String, (Type, Value)>,
-    functions: Functions,
+    pub functions: Functions,
     pub rules: IndexMap<Text, Rule>,
     pub checks: IndexMap<Text, Check>,
     pub programs: IndexMap<Text, Program>,

@@ -4,7 +4,7 @@ use super::{Evaluator, Jump, Location, Outcome, Unwind};
 use crate::expr::{Expr, Kind, Mutator, Place, Root, Routine, Sequence, Step};
 use crate::text::Span;
 use crate::value::Value;
-use graphwright_runtime::{Budget, Fault, list, map};
+use graphwright_runtime::{Fault, list, map};
 
 impl Evaluator {
     /// Runs code for what it does.
@@ -144,7 +144,7 @@ impl Evaluator {
     /// Runs a whole piece of code, with a budget of its own. Its arguments are on the stack from `start`.
     #[inline]
     pub(super) fn enter(&mut self, routine: &Routine, start: usize) -> Outcome<Value> {
-        let outer = std::mem::replace(&mut self.budget, Budget::default());
+        let outer = std::mem::take(&mut self.budget);
         let result = self.run_body(routine, start);
         self.budget = outer;
         result

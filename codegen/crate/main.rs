@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    graphwright_runtime::simulator::main::<simulator::Simulation>()
+}

@@ -1,0 +1,90 @@
+//! Tells whether templates implement the rules that a formalism has now.
+
+use graphwright_engine::Formalism;
+use graphwright_engine::text::yaml::Node;
+use graphwright_engine::text::{Diagnostic, Result};
+use indexmap::IndexMap;
+use sha2::{Digest, Sha256};
+
+/// The entry that stands for the types, code signatures and time of the metamodel.
+const METAMODEL: &str = "(metamodel)";
+
+/// A short hash, in hexadecimal.
+pub(crate) fn digest(text: &str) -> String {
+    Sha256::digest(text).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A hash of each rule and program, and of the metamodel. Layout, comments, `doc` and `view` do
+/// not count.
+pub fn fingerprints(formalism: &Formalism) -> IndexMap<String, String> {
+    definitions(formalism).into_iter().map(|(name, (_, fingerprint))| (name, fingerprint)).collect()
+}
+
+/// Each fingerprint with the place of its definition.
+fn definitions(formalism: &Formalism) -> IndexMap<String, (Node<'_>, String)> {
+    let mut definitions = IndexMap::new();
+    let mut text = String::new();
+    for root in formalism.metamodel.documents.iter().map(|document| document.root()) {
+        let sections = ["types", "enums", "records", "code", "time"].map(|key| root.get(key));
+        sections.into_iter().flatten().for_each(|section| spell(section, "", &mut text));
+        definitions.insert(METAMODEL.into(), (root, digest(&text)));
+    }
+    let (rules, roots) = (&formalism.rules, || formalism.rules.documents.iter().map(|document| document.root()));
+    let sections = roots().flat_map(|root| [root.get("rules"), root.get("programs")]).flatten();
+    for (key, definition) in sections.flat_map(Node::pairs) {
+        let mut text = String::new();
+        spell(definition, "", &mut text);
+        // A function or a parameter changes the meaning of the words that it takes over.
+        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect();
+        text.extend(words.iter().filter(|word| rules.parameters.contains_key(*word)).map(String::as_str));
+        if words.iter().any(|word| rules.functions.defines(word)) {
+            roots().filter_map(|root| root.get("functions")).for_each(|functions| spell(functions, "", &mut text));
+        }
+        definitions.insert(key.scalar().unwrap_or("").into(), (key, digest(&text)));
+    }
+    definitions
+}
+
+/// Writes out what the value of `key` means.
+fn spell(node: Node<'_>, key: &str, text: &mut String) {
+    if let Some(scalar) = node.scalar() {
+        let lines: Vec<_> = scalar.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        return text.push_str(&format!("<{}>", lines.join("\n")));
+    }
+    text.push('(');
+    // Here the keys are names that the user chose.
+    let lists_names = matches!(key, "attributes" | "edges");
+    for (key, value) in node.pairs().map(|(key, value)| (key.scalar().unwrap_or(""), value)) {
+        if lists_names || !matches!(key, "doc" | "view") {
+            text.push_str(key);
+            spell(value, key, text);
+        }
+    }
+    node.items().filter(|_| node.is_list()).for_each(|item| spell(item, "", text));
+    text.push(')');
+}
+
+/// Refuses a formalism whose definitions are not those that `implemented` lists.
+pub(crate) fn confirm(formalism: &Formalism, implemented: Node<'_>) -> Result<()> {
+    let (actual, mut differences, mut place) = (definitions(formalism), Vec::new(), None);
+    for (name, (key, fingerprint)) in &actual {
+        match implemented.get(name).and_then(Node::scalar) {
+            Some(stated) if stated == fingerprint => continue,
+            Some(_) => differences.push(format!("`{name}` has been edited (its fingerprint is now {fingerprint})")),
+            None => differences.push(format!("`{name}` has been added (its fingerprint is {fingerprint})")),
+        }
+        place.get_or_insert(key.span());
+    }
+    let stated = implemented.pairs().filter_map(|(name, _)| name.scalar());
+    differences.extend(stated.filter(|name| !actual.contains_key(*name)).map(|name| format!("`{name}` has been removed")));
+    if differences.is_empty() {
+        return Ok(());
+    }
+    let message = "the export templates implement other rules than these, so a native run would ignore your changes";
+    let mut error = Diagnostic::new(message).at(&place.unwrap_or_else(|| implemented.span())).with_hint(format!(
+        "run the model without `--native`; or change the templates to match, and then `implements` in {}",
+        implemented.span().file.name
+    ));
+    error.notes = differences;
+    Err(error)
+}

@@ -1,0 +1,42 @@
+//! Writes a package to a folder without harming what a user has put there.
+
+use crate::Package;
+use crate::fingerprint::digest;
+use graphwright_engine::text::{Diagnostic, Result};
+use graphwright_runtime::output::write_file;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+/// Lists the files of the last export, each after its hash.
+const RECEIPT: &str = ".graphwright-export";
+
+impl Package {
+    /// Replaces an earlier export. If that would lose a file that was added or edited since, nothing
+    /// is written.
+    pub fn write_to(&self, folder: &Path) -> Result<()> {
+        let receipt = fs::read_to_string(folder.join(RECEIPT)).unwrap_or_default();
+        let earlier: BTreeMap<_, _> = receipt.lines().filter_map(|line| line.split_once(' ')).map(|(hash, path)| (path, hash)).collect();
+        let mut edited = Vec::new();
+        for (path, text) in self.files.iter().filter(|(path, _)| folder.join(path).exists()) {
+            let present = fs::read_to_string(folder.join(path)).ok();
+            if present.is_none_or(|present| present != *text && earlier.get(path.as_str()) != Some(&&*digest(&present))) {
+                edited.push(path.as_str());
+            }
+        }
+        if !edited.is_empty() {
+            let message = format!("{} has files that an export did not write, or that were edited since: {}", folder.display(), edited.join(", "));
+            return Err(Diagnostic::new(message).with_hint("export to another folder, or move these files away"));
+        }
+        self.overwrite(folder)?;
+        let receipt: String = self.files.iter().map(|(path, text)| format!("{} {path}\n", digest(text))).collect();
+        Ok(write_file(&folder.join(RECEIPT), receipt.as_bytes())?)
+    }
+
+    /// A file that would not change is left alone, so that cargo does not build it again.
+    pub(crate) fn overwrite(&self, folder: &Path) -> std::io::Result<()> {
+        let files = self.files.iter().map(|(path, text)| (folder.join(path), text.as_bytes()));
+        let mut changed = files.filter(|(path, text)| fs::read(path).ok().as_deref() != Some(text));
+        changed.try_for_each(|(path, text)| write_file(&path, text))
+    }
+}

@@ -1,0 +1,265 @@
+//! The clock and the queue, and what an event can do while it occurs.
+
+use crate::events::Arguments;
+use crate::network::{Network, Process};
+use graphwright_runtime::data::Record;
+use graphwright_runtime::queue::{EventQueue, Turn};
+use graphwright_runtime::trace::Row;
+use graphwright_runtime::{Data, Fault, FromData, Place, Stream, Text, ToData, float};
+use std::collections::BTreeMap;
+
+/// Stands for no arguments.
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Event {
+    pub receiver: u32,
+    pub kind: u32,
+    /// Where `Kernel::arguments` keeps them, so that the queue moves little.
+    arguments: u32,
+}
+
+#[derive(Default)]
+pub struct Kernel {
+    pub network: Network,
+    pub clock_id: Text,
+    pub seed: u64,
+    pub time: f64,
+    pub final_time: f64,
+    /// The last time at which a delay was zero, and how many events had been queued by then.
+    pub instant: (f64, i64),
+    pub instant_limit: i64,
+    pub queue: EventQueue<Event>,
+    arguments: Vec<Option<Arguments>>,
+    free_arguments: Vec<u32>,
+    /// The events that a transition may still cancel, by receiver and kind. A cancelled event
+    /// leaves only this map, and is passed over when the queue comes to it.
+    pending: BTreeMap<(u32, u32), BTreeMap<Turn, Event>>,
+}
+
+impl Kernel {
+    #[inline(always)]
+    pub fn enqueue(&mut self, receiver: u32, kind: u32, time: f64, priority: i16, arguments: Option<Arguments>) {
+        let event = Event { receiver, kind, arguments: arguments.map_or(NONE, |arguments| self.store(arguments)) };
+        let turn = self.queue.push(self.time, time, priority, event);
+        if self.can_be_cancelled(event) {
+            self.note_pending(turn, event);
+        }
+    }
+
+    #[inline(always)]
+    fn can_be_cancelled(&self, event: Event) -> bool {
+        crate::events::CANCELLED.first().is_some_and(|_| self.network.kinds[event.kind as usize].can_be_cancelled)
+    }
+
+    #[inline(never)]
+    fn note_pending(&mut self, turn: Turn, event: Event) {
+        self.pending.entry((event.receiver, event.kind)).or_default().insert(turn, event);
+    }
+
+    /// False if the event has been cancelled.
+    #[inline(never)]
+    fn withdraw(&mut self, turn: Turn, event: Event) -> bool {
+        self.pending.get_mut(&(event.receiver, event.kind)).and_then(|events| events.remove(&turn)).is_some()
+    }
+
+    fn store(&mut self, arguments: Arguments) -> u32 {
+        let index = self.free_arguments.pop().unwrap_or_else(|| {
+            self.arguments.push(None);
+            self.arguments.len() as u32 - 1
+        });
+        self.arguments[index as usize] = Some(arguments);
+        index
+    }
+
+    pub fn arguments_of(&self, event: Event) -> Option<&Arguments> {
+        self.arguments.get(event.arguments as usize)?.as_ref()
+    }
+
+    #[inline(always)]
+    fn take_arguments(&mut self, event: Event) -> Option<Arguments> {
+        let arguments = self.arguments.get_mut(event.arguments as usize)?.take();
+        self.free_arguments.push(event.arguments);
+        arguments
+    }
+
+    /// Takes the first event if it is due, and moves the clock to its time.
+    #[inline(always)]
+    pub fn take_next(&mut self) -> Option<Event> {
+        loop {
+            let (turn, event) = self.queue.pop(float::min(self.final_time, f64::MAX))?;
+            if !self.can_be_cancelled(event) || self.withdraw(turn, event) {
+                self.time = turn.time();
+                return Some(event);
+            }
+        }
+    }
+
+    /// The events to come, in their order.
+    pub fn queued(&self) -> impl Iterator<Item = (Turn, Event)> {
+        let is_pending = |turn, event: Event| self.pending[&(event.receiver, event.kind)].contains_key(&turn);
+        self.queue.sorted().into_iter().filter(move |&(turn, event)| !self.can_be_cancelled(event) || is_pending(turn, event))
+    }
+}
+
+/// A record that an event can carry.
+pub trait Payload: Record + FromData + PartialEq {
+    /// `None` for the record without fields.
+    fn pack(self) -> Option<Arguments>;
+
+    /// `Err` if the arguments have another shape.
+    fn unpack(arguments: Arguments) -> Result<Self, Arguments>;
+
+    /// The rule's `fill(defaults, arguments)`.
+    #[inline(always)]
+    fn filled_in(defaults: impl FnOnce() -> Self, arguments: Option<Arguments>) -> Result<Self, Fault> {
+        match arguments.map(Self::unpack) {
+            None => Ok(defaults()),
+            Some(Ok(same_shape)) => Ok(same_shape),
+            Some(Err(other)) => defaults().filled(&other.to_declaration()),
+        }
+    }
+}
+
+/// The event that is occurring: the counterpart of the rules' execution pointer.
+pub struct Occurrence<'a> {
+    pub kernel: &'a mut Kernel,
+    pub event: Event,
+    pub trace: Option<&'a mut Vec<Row>>,
+}
+
+impl Occurrence<'_> {
+    #[inline(always)]
+    pub fn process(&mut self) -> &mut Process {
+        &mut self.kernel.network.processes[self.event.receiver as usize]
+    }
+
+    #[inline(always)]
+    pub fn stream(&mut self) -> &mut Stream {
+        &mut self.process().stream
+    }
+
+    #[inline(always)]
+    pub fn arguments<R: Payload>(&mut self, defaults: impl FnOnce() -> R) -> Result<R, Fault> {
+        R::filled_in(defaults, self.kernel.take_arguments(self.event))
+    }
+
+    #[inline(never)]
+    fn add_row(&mut self, component: Option<Text>, kind: &str, name: &str, value: Option<Data>) {
+        let (time, component) = (self.kernel.time, component.unwrap_or_else(|| self.process().id.clone()));
+        if let Some(rows) = &mut self.trace {
+            Row { time, component, kind: kind.into(), name: name.into(), value }.expand(rows);
+        }
+    }
+
+    #[inline(always)]
+    pub fn trace(&mut self, kind: &str, name: &str) {
+        if self.trace.is_some() {
+            self.add_row(None, kind, name, None);
+        }
+    }
+
+    #[inline(always)]
+    pub fn trace_state(&mut self, arguments: &impl ToData, variables: &impl ToData, shared: &impl ToData) {
+        if self.trace.is_some() {
+            self.add_row(None, "argument", "", Some(arguments.to_data()));
+            self.add_row(None, "variable", "", Some(variables.to_data()));
+            self.add_row(Some(self.kernel.clock_id.clone()), "variable", "", Some(shared.to_data()));
+        }
+    }
+
+    /// ChangeBehaviour, with or without an initial event.
+    #[inline(never)]
+    pub fn change_behaviour(&mut self, behaviour: u32) {
+        self.kernel.take_arguments(self.event);
+        self.process().behaviour = behaviour;
+        let invoked = &self.kernel.network.behaviours[behaviour as usize];
+        let name = invoked.name.clone();
+        if let Some(kind) = invoked.initial {
+            self.kernel.enqueue(self.event.receiver, kind, self.kernel.time, 0, None);
+        }
+        self.trace("event", "INVOKE");
+        self.trace("behaviour", &name);
+    }
+
+    /// DiscardEvent.
+    #[inline(never)]
+    pub fn discard(&mut self) {
+        self.kernel.take_arguments(self.event);
+        self.trace("discarded", &self.kernel.network.kinds[self.event.kind as usize].name.clone());
+    }
+
+    /// The first part of TestTransition: when the event that a transition leads to is due.
+    #[inline(always)]
+    pub fn after(&self, delay: f64, place: &'static Place) -> Result<f64, Fault> {
+        if delay >= 0.0 { Ok(self.kernel.time + delay) } else { Err(bad_delay(delay).at(place)) }
+    }
+
+    /// The last part of TestTransition.
+    #[inline(always)]
+    pub fn watch_zero_delays(&mut self, due: f64, place: &'static Place) -> Result<(), Fault> {
+        let kernel = &mut *self.kernel;
+        if due == kernel.time {
+            let serial = kernel.queue.serial() as i64;
+            let since = if kernel.instant.0 == due { kernel.instant.1 } else { serial };
+            kernel.instant = (due, since);
+            if serial - since - 100 * kernel.network.processes.len() as i64 > kernel.instant_limit {
+                return Err(endless_chain().at(place));
+            }
+        }
+        Ok(())
+    }
+
+    /// GenerateEventInternal. `target` is an index in the model.
+    #[inline(always)]
+    pub fn schedule(&mut self, target: usize, due: f64, priority: i16, arguments: impl Payload) {
+        self.kernel.enqueue(self.event.receiver, self.kernel.network.numbers[target], due, priority, arguments.pack());
+    }
+
+    /// GenerateEvent, and then FollowChannel, BroadcastEvent or DiscardUnconnected at each pin.
+    #[inline(always)]
+    pub fn send(&mut self, ports: &[u32], target: usize, due: f64, priority: i16, arguments: impl Payload + Clone) {
+        let kind = self.kernel.network.numbers[target];
+        for pin in 0..self.process().outlets.len() {
+            let Process { outlets, stream, .. } = self.process();
+            let channels = match (ports.contains(&outlets[pin].port), outlets[pin].receivers.len()) {
+                (false, _) => continue,
+                (true, count @ 2..) if !outlets[pin].broadcasts => {
+                    let chosen = stream.choose(count);
+                    chosen..chosen + 1
+                }
+                (true, count) => 0..count,
+            };
+            for channel in channels {
+                let receiver = self.process().outlets[pin].receivers[channel];
+                self.kernel.enqueue(receiver, kind, due, priority, arguments.clone().pack());
+            }
+        }
+    }
+
+    /// CancelEvent. With `wanted`, only an event that has those arguments is cancelled.
+    pub fn cancel<R: Payload>(&mut self, target: usize, defaults: fn() -> R, wanted: Option<R>) -> Result<(), Fault> {
+        let kernel = &mut *self.kernel;
+        let candidates = kernel.pending.get(&(self.event.receiver, kernel.network.numbers[target]));
+        for (&turn, &event) in candidates.into_iter().flatten() {
+            let has_them = |wanted: &R| Ok(R::filled_in(defaults, kernel.arguments_of(event).cloned())? == *wanted);
+            if wanted.as_ref().map_or(Ok::<_, Fault>(true), has_them)? {
+                kernel.withdraw(turn, event);
+                kernel.take_arguments(event);
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn bad_delay(delay: f64) -> Fault {
+    Fault::new(format!("the delay is {}", delay.show())).with_hint("a delay must be a number of at least 0")
+}
+
+#[cold]
+fn endless_chain() -> Fault {
+    Fault::limit("endless chain of zero delays: events keep coming, and time stands still")
+        .with_hint("give a transition of the cycle a delay, or raise the parameter `instant_limit`")
+}

@@ -1,0 +1,108 @@
+//! A simulator of one distributed event graph.
+//!
+//! ```no_run
+//! use simulator::{Data, Simulation, Simulator};
+//!
+//! let mut simulation = Simulation::new(Some(1))?;
+//! simulation.set_end_time(100.0);
+//! simulation.inject("machine1", "Arrival", 5.0, Data::Map(Vec::new()))?;
+//! while simulation.step(None)? {
+//!     println!("{}: {:?}", simulation.time(), simulation.variables());
+//! }
+//! # Ok::<(), simulator::Fault>(())
+//! ```
+
+pub mod code;
+mod events;
+mod kernel;
+mod network;
+mod state;
+
+pub use graphwright_runtime::simulator::Simulator;
+pub use graphwright_runtime::trace::Row;
+pub use graphwright_runtime::{Data, Fault, Text};
+
+use events::{Arguments, Variables};
+use graphwright_runtime::saved::SavedModel;
+use kernel::{Kernel, Occurrence};
+use network::Reaction;
+
+pub struct Simulation {
+    kernel: Kernel,
+    variables: Variables,
+    events: u64,
+    /// The process that took the last event.
+    last: Option<u32>,
+    /// That event failed before it was over.
+    has_failed: bool,
+}
+
+impl Simulation {
+    /// Queues an event from outside, for a time that is not in the past. `arguments` is a map.
+    pub fn inject(&mut self, process: &str, event: &str, time: f64, arguments: Data) -> Result<(), Fault> {
+        if time.is_nan() || time < self.kernel.time {
+            return Err(Fault::new(format!("an event cannot occur at {time}, as the time is {}", self.kernel.time)));
+        }
+        let network = &mut self.kernel.network;
+        let (receiver, kind) = (network.process(process)?, network.kind(event, ""));
+        self.kernel.enqueue(receiver, kind, time, 0, Some(Arguments::Declared(arguments)));
+        Ok(())
+    }
+}
+
+impl Simulator for Simulation {
+    fn new(seed: Option<u64>) -> Result<Self, Fault> {
+        let (kernel, variables) = state::load(seed)?;
+        Ok(Self { kernel, variables, events: 0, last: None, has_failed: false })
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        if name != "instant_limit" {
+            return Err(Fault::new(format!("the rules have no parameter `{name}`")).with_hint("there is `instant_limit`"));
+        }
+        self.kernel.instant_limit = graphwright_runtime::text::parse_int(&value.into())?;
+        Ok(())
+    }
+
+    fn set_end_time(&mut self, time: f64) {
+        self.kernel.final_time = time;
+    }
+
+    #[inline]
+    fn step(&mut self, trace: Option<&mut Vec<Row>>) -> Result<bool, Fault> {
+        let Some(event) = self.kernel.take_next() else { return Ok(false) };
+        self.last = Some(event.receiver);
+        let reaction = self.kernel.network.reaction(event.receiver, event.kind);
+        let mut occurrence = Occurrence { kernel: &mut self.kernel, event, trace };
+        match reaction {
+            Reaction::Consume(node) => self.variables.consume(node, occurrence).inspect_err(|_| self.has_failed = true)?,
+            Reaction::Invoke(behaviour) => occurrence.change_behaviour(behaviour),
+            Reaction::Discard => occurrence.discard(),
+        }
+        self.events += 1;
+        Ok(true)
+    }
+
+    fn time(&self) -> f64 {
+        self.kernel.time
+    }
+
+    #[inline]
+    fn events(&self) -> u64 {
+        self.events
+    }
+
+    fn component(&self) -> Option<Text> {
+        self.last.map(|process| self.kernel.network.processes[process as usize].id.clone())
+    }
+
+    fn variables(&self) -> Vec<(Text, Data)> {
+        let processes = self.kernel.network.processes.iter();
+        let private = processes.map(|process| (process.id.clone(), self.variables.of(process).to_data()));
+        private.chain([(self.kernel.clock_id.clone(), self.variables.shared().to_data())]).collect()
+    }
+
+    fn save(&self) -> Result<SavedModel, Fault> {
+        state::save(&self.kernel, &self.variables, self.last.filter(|_| self.has_failed))
+    }
+}

@@ -1,0 +1,85 @@
+//! Reads the state that was exported, and writes the present one in the same form.
+
+use crate::events::{Arguments, CANCELLED, INSTANT_LIMIT, Variables};
+use crate::kernel::Kernel;
+use crate::network::Network;
+use graphwright_runtime::saved::SavedModel;
+use graphwright_runtime::{Data, Fault, Text, ToData};
+
+const MODEL: &str = include_str!("../model.json");
+
+pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
+    let (mut model, mut kernel) = (SavedModel::parse(MODEL)?, Kernel::default());
+    kernel.seed = seed.unwrap_or(model.streams.seed());
+    model.streams.reseed(kernel.seed);
+    let mut variables = Variables::new(model.the("GlobalTime")?)?;
+    kernel.network = Network::read(&mut model, |class, process| variables.add(class, process))?;
+    for &target in CANCELLED {
+        kernel.network.kinds[kernel.network.numbers[target] as usize].can_be_cancelled = true;
+    }
+    let (clock, queue) = (model.the("GlobalTime")?, model.the("EventQueue")?);
+    (kernel.clock_id, kernel.time, kernel.final_time) = (clock.id().clone(), clock.get("time")?, clock.get("final_time")?);
+    let mut event = queue.target("first")?.target("next")?;
+    while event.is("Event") {
+        let kind = kernel.network.kind(&event.get::<Text>("name")?, &event.get::<Text>("behaviour")?);
+        let receiver = kernel.network.numbers[event.target("receiver")?.index];
+        let arguments = Some(event.data("arguments")?).filter(|fields| !fields.entries().is_empty());
+        let (time, priority) = (event.get("time")?, event.get::<i64>("priority")? as i16);
+        kernel.enqueue(receiver, kind, time, priority, arguments.cloned().map(Arguments::Declared));
+        event = event.target("next")?;
+    }
+    // This queue numbers its events from 0.
+    let queued_at_instant = queue.get::<i64>("serial")? - queue.get::<i64>("instant_serial")?;
+    kernel.instant = (queue.get("instant")?, kernel.queue.serial() as i64 - queued_at_instant);
+    kernel.instant_limit = INSTANT_LIMIT;
+    Ok((kernel, variables))
+}
+
+/// `failed` is the process whose event was cut short, if one was.
+pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Result<SavedModel, Fault> {
+    let (mut model, network) = (SavedModel::parse(MODEL)?, &kernel.network);
+    model.streams.reseed(kernel.seed);
+    let (mut next, bottom) = (model.the("Top")?.id().clone(), model.the("Bottom")?.index);
+    let (clock, queue) = (model.the("GlobalTime")?.index, model.the("EventQueue")?.index);
+    for process in &network.processes {
+        let index = model.node(&process.id)?.index;
+        let node = &mut model.nodes[index].1;
+        node.set("variables", variables.of(process).to_declaration());
+        node.set("current", network.behaviours[process.behaviour as usize].id.to_data());
+        model.streams.set(process.id.clone(), process.stream.clone());
+    }
+    let mut added = Vec::new();
+    for (turn, event) in kernel.queued().collect::<Vec<_>>().into_iter().rev() {
+        let (kind, id) = (&network.kinds[event.kind as usize], model.fresh_id());
+        let node = Data::map([
+            ("is", Data::text("Event")),
+            ("time", Data::Float(turn.time())),
+            ("priority", Data::Int(turn.priority().into())),
+            ("serial", Data::Int(turn.serial() as i64 + 1)),
+            ("queued", Data::Bool(true)),
+            ("name", kind.name.to_data()),
+            ("arguments", kernel.arguments_of(event).map_or(Data::Map(Vec::new()), Arguments::to_declaration)),
+            ("behaviour", kind.behaviour.to_data()),
+            ("next", std::mem::replace(&mut next, id.clone()).to_data()),
+            ("receiver", network.processes[event.receiver as usize].id.to_data()),
+        ]);
+        added.push((id, node));
+    }
+    if let Some(process) = failed.map(|process| network.processes[process as usize].id.to_data()) {
+        added.push((model.fresh_id(), Data::map([("is", Data::text("ExecutionPointer")), ("process", process)])));
+    }
+    for (node, key, value) in [
+        (bottom, "next", next.to_data()),
+        (clock, "time", Data::Float(kernel.time)),
+        (clock, "final_time", Data::Float(kernel.final_time)),
+        (clock, "variables", variables.shared().to_declaration()),
+        (queue, "serial", Data::Int(kernel.queue.serial() as i64)),
+        (queue, "instant", Data::Float(kernel.instant.0)),
+        (queue, "instant_serial", Data::Int(kernel.instant.1)),
+    ] {
+        model.nodes[node].1.set(key, value);
+    }
+    model.nodes.retain(|(_, node)| node.get("is") != Some(&Data::text("Event")));
+    model.nodes.extend(added.into_iter().rev());
+    Ok(model)
+}
