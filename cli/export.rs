@@ -12,7 +12,9 @@ use std::process::Command;
 
 /// Write a standalone Rust crate that simulates a model, and takes the flags of `run`
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  graphwright export models/deg/machines.yaml -o machines\n  cd machines && cargo run --release -- --trace trace.csv")]
+#[command(
+    after_help = "Example:\n  graphwright export models/deg/machines.yaml -o machines\n  cd machines && cargo run --release -- --trace trace.csv"
+)]
 pub struct Arguments {
     model: PathBuf,
     /// The folder of the crate
@@ -34,7 +36,8 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     set_parameters(&mut formalism, &arguments.set)?;
     formalism.admit(&model)?;
     let name = arguments.model.file_stem().unwrap_or_default().to_string_lossy();
-    let (package, folder) = (export(&formalism, model, &name, &library)?, arguments.output.display().to_string());
+    let (package, folder) =
+        (export(&formalism, model, &name, &library)?, arguments.output.display().to_string());
     package.write_to(&arguments.output)?;
     print(&if arguments.json {
         serde_json::json!({"package": package.name, "folder": folder, "files": package.files.keys().collect::<Vec<_>>()}).to_string()
@@ -44,7 +47,12 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     Ok(0)
 }
 
-pub fn run_natively(formalism: &Formalism, model: Model, options: &RunOptions, library: &Library) -> Result<u8, Diagnostics> {
+pub fn run_natively(
+    formalism: &Formalism,
+    model: Model,
+    options: &RunOptions,
+    library: &Library,
+) -> Result<u8, Diagnostics> {
     let package = export(formalism, model, "model", library)?;
     let mut command = Command::new(build(&package, || eprintln!("building the native simulator"))?);
     // The parameters are in the export already.

@@ -29,16 +29,20 @@ fn definitions(formalism: &Formalism) -> IndexMap<String, (Node<'_>, String)> {
         sections.into_iter().flatten().for_each(|section| spell(section, "", &mut text));
         definitions.insert(METAMODEL.into(), (root, digest(&text)));
     }
-    let (rules, roots) = (&formalism.rules, || formalism.rules.documents.iter().map(|document| document.root()));
+    let (rules, roots) =
+        (&formalism.rules, || formalism.rules.documents.iter().map(|document| document.root()));
     let sections = roots().flat_map(|root| [root.get("rules"), root.get("programs")]).flatten();
     for (key, definition) in sections.flat_map(Node::pairs) {
         let mut text = String::new();
         spell(definition, "", &mut text);
         // A function or a parameter changes the meaning of the words that it takes over.
-        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect();
+        let words: Vec<_> =
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect();
         text.extend(words.iter().filter(|word| rules.parameters.contains_key(*word)).map(String::as_str));
         if words.iter().any(|word| rules.functions.defines(word)) {
-            roots().filter_map(|root| root.get("functions")).for_each(|functions| spell(functions, "", &mut text));
+            roots()
+                .filter_map(|root| root.get("functions"))
+                .for_each(|functions| spell(functions, "", &mut text));
         }
         definitions.insert(key.scalar().unwrap_or("").into(), (key, digest(&text)));
     }
@@ -70,21 +74,27 @@ pub(crate) fn confirm(formalism: &Formalism, implemented: Node<'_>) -> Result<()
     for (name, (key, fingerprint)) in &actual {
         match implemented.get(name).and_then(Node::scalar) {
             Some(stated) if stated == fingerprint => continue,
-            Some(_) => differences.push(format!("`{name}` has been edited (its fingerprint is now {fingerprint})")),
+            Some(_) => {
+                differences.push(format!("`{name}` has been edited (its fingerprint is now {fingerprint})"))
+            }
             None => differences.push(format!("`{name}` has been added (its fingerprint is {fingerprint})")),
         }
         place.get_or_insert(key.span());
     }
     let stated = implemented.pairs().filter_map(|(name, _)| name.scalar());
-    differences.extend(stated.filter(|name| !actual.contains_key(*name)).map(|name| format!("`{name}` has been removed")));
+    differences.extend(
+        stated.filter(|name| !actual.contains_key(*name)).map(|name| format!("`{name}` has been removed")),
+    );
     if differences.is_empty() {
         return Ok(());
     }
-    let message = "the export templates implement other rules than these, so a native run would ignore your changes";
-    let mut error = Diagnostic::new(message).at(&place.unwrap_or_else(|| implemented.span())).with_hint(format!(
-        "run the model without `--native`; or change the templates to match, and then `implements` in {}",
-        implemented.span().file.name
-    ));
+    let message =
+        "the export templates implement other rules than these, so a native run would ignore your changes";
+    let mut error =
+        Diagnostic::new(message).at(&place.unwrap_or_else(|| implemented.span())).with_hint(format!(
+            "run the model without `--native`; or change the templates to match, and then `implements` in {}",
+            implemented.span().file.name
+        ));
     error.notes = differences;
     Err(error)
 }

@@ -16,20 +16,33 @@ impl Package {
     /// is written.
     pub fn write_to(&self, folder: &Path) -> Result<()> {
         let receipt = fs::read_to_string(folder.join(RECEIPT)).unwrap_or_default();
-        let earlier: BTreeMap<_, _> = receipt.lines().filter_map(|line| line.split_once(' ')).map(|(hash, path)| (path, hash)).collect();
+        let earlier: BTreeMap<_, _> = receipt
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(hash, path)| (path, hash))
+            .collect();
         let mut edited = Vec::new();
         for (path, text) in self.files.iter().filter(|(path, _)| folder.join(path).exists()) {
             let present = fs::read_to_string(folder.join(path)).ok();
-            if present.is_none_or(|present| present != *text && earlier.get(path.as_str()) != Some(&&*digest(&present))) {
+            if present.is_none_or(|present| {
+                present != *text && earlier.get(path.as_str()) != Some(&&*digest(&present))
+            }) {
                 edited.push(path.as_str());
             }
         }
         if !edited.is_empty() {
-            let message = format!("{} has files that an export did not write, or that were edited since: {}", folder.display(), edited.join(", "));
-            return Err(Diagnostic::new(message).with_hint("export to another folder, or move these files away"));
+            let message = format!(
+                "{} has files that an export did not write, or that were edited since: {}",
+                folder.display(),
+                edited.join(", ")
+            );
+            return Err(
+                Diagnostic::new(message).with_hint("export to another folder, or move these files away")
+            );
         }
         self.overwrite(folder)?;
-        let receipt: String = self.files.iter().map(|(path, text)| format!("{} {path}\n", digest(text))).collect();
+        let receipt: String =
+            self.files.iter().map(|(path, text)| format!("{} {path}\n", digest(text))).collect();
         Ok(write_file(&folder.join(RECEIPT), receipt.as_bytes())?)
     }
 

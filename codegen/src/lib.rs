@@ -25,7 +25,12 @@ use graphwright_runtime::document::Format;
 use templates::Templates;
 
 /// The crate that simulates `model`, which its formalism must have admitted.
-pub fn export(formalism: &Formalism, model: Model, name: &str, library: &Library) -> Result<Package, Diagnostics> {
+pub fn export(
+    formalism: &Formalism,
+    model: Model,
+    name: &str,
+    library: &Library,
+) -> Result<Package, Diagnostics> {
     let templates = Templates::read(formalism, library)?;
     let start = templates.prepare(formalism, model)?;
 

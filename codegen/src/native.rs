@@ -17,9 +17,13 @@ const KEPT: usize = 100;
 pub fn build(package: &Package, announce: impl FnOnce()) -> Result<PathBuf> {
     let chosen = std::env::var_os("GRAPHWRIGHT_CACHE").map(PathBuf::from);
     let cache = chosen.or_else(|| Some(dirs::cache_dir()?.join("graphwright"))).ok_or_else(|| {
-        Diagnostic::new("there is no folder for caches").with_hint("name one in the variable GRAPHWRIGHT_CACHE")
+        Diagnostic::new("there is no folder for caches")
+            .with_hint("name one in the variable GRAPHWRIGHT_CACHE")
     })?;
-    let (cache, hashes) = (std::path::absolute(cache)?, package.files.iter().map(|(path, text)| [digest(path), digest(text)].concat()));
+    let (cache, hashes) = (
+        std::path::absolute(cache)?,
+        package.files.iter().map(|(path, text)| [digest(path), digest(text)].concat()),
+    );
     let program = cache.join("programs").join(digest(&hashes.collect::<String>()) + EXE_SUFFIX);
     if program.exists() {
         return Ok(program);
@@ -50,20 +54,25 @@ fn compile(folder: &Path) -> Result<()> {
         command.current_dir(folder).env_remove("CARGO_BUILD_TARGET").stdin(Stdio::null()).output()
     };
     // Building Graphwright has usually fetched every crate that is needed.
-    let outcome = cargo(&["--offline"]).and_then(|offline| if offline.status.success() { Ok(offline) } else { cargo(&[]) });
+    let outcome = cargo(&["--offline"])
+        .and_then(|offline| if offline.status.success() { Ok(offline) } else { cargo(&[]) });
     match outcome {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => Err(Diagnostic::new(format!("the simulator in {} does not build", folder.display()))
             .with_note(String::from_utf8_lossy(&output.stderr).trim())
             .with_hint("without `--native` the model runs by its rules")),
-        Err(error) if error.kind() == ErrorKind::NotFound => Err(Diagnostic::new("a native run needs `cargo`, which is not installed")
-            .with_hint("install Rust from https://rustup.rs, or leave out `--native`")),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(Diagnostic::new("a native run needs `cargo`, which is not installed")
+                .with_hint("install Rust from https://rustup.rs, or leave out `--native`"))
+        }
         Err(error) => Err(error.into()),
     }
 }
 
 fn forget_oldest(folder: &Path) -> io::Result<()> {
-    let dated = fs::read_dir(folder)?.flatten().filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())));
+    let dated = fs::read_dir(folder)?
+        .flatten()
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())));
     let mut programs: Vec<_> = dated.collect();
     programs.sort();
     // One that is running may not be removable, and can go another time.

@@ -21,7 +21,10 @@ impl Package {
         package.add(".gitignore", "target/\n");
         package.add("runtime/Cargo.toml", SOURCES.0);
         for file in SOURCES.1.files() {
-            package.add(&format!("runtime/src/{}", file.path().display()), String::from_utf8_lossy(file.contents()));
+            package.add(
+                &format!("runtime/src/{}", file.path().display()),
+                String::from_utf8_lossy(file.contents()),
+            );
         }
         package
     }

@@ -35,7 +35,11 @@ enum Column {
 impl Table {
     /// Reads the `tables` among `fields`.
     pub fn read_all(fields: Fields<'_>, context: &Context<'_>) -> Result<Vec<Self>, Diagnostics> {
-        fields.entries("tables")?.into_iter().map(|(name, node)| Self::read(name.name()?, node, context.clone())).collect()
+        fields
+            .entries("tables")?
+            .into_iter()
+            .map(|(name, node)| Self::read(name.name()?, node, context.clone()))
+            .collect()
     }
 
     fn read(name: &str, node: Node<'_>, mut context: Context<'_>) -> Result<Self, Diagnostics> {
@@ -89,7 +93,11 @@ impl Filler<'_> {
     }
 
     fn row(&mut self, table: &Table) -> Outcome<Json> {
-        let label = table.label.as_ref().map(|label| self.matcher.evaluator.inspect(label, Value::show)).transpose()?;
+        let label = table
+            .label
+            .as_ref()
+            .map(|label| self.matcher.evaluator.inspect(label, Value::show))
+            .transpose()?;
         let label = label.as_deref().unwrap_or(&table.name);
         let mut row = serde_json::Map::new();
         row.insert("identifier".into(), self.code.identifier(label).into());

@@ -27,11 +27,17 @@ impl Templates {
     pub fn read(formalism: &Formalism, library: &Library) -> Result<Self, Diagnostics> {
         let reference = formalism.metamodel.setting("export").ok_or_else(|| {
             Diagnostic::new(format!("the formalism `{}` has no export templates", formalism.metamodel.name))
-                .with_hint("`run` without `--native` applies its rules; a metamodel names its templates in `export`")
+                .with_hint(
+                    "`run` without `--native` applies its rules; a metamodel names its templates in `export`",
+                )
         })?;
-        let location = library.templates(reference.text("a bundled name or a path")?, &reference.document.location);
-        let document = location.and_then(|location| library.document(&location)).map_err(|error| error.at(&reference.span()))?;
-        let fields = document.root().fields("an export", &["doc", "implements", "prepare", "files", "tables"])?;
+        let location =
+            library.templates(reference.text("a bundled name or a path")?, &reference.document.location);
+        let document = location
+            .and_then(|location| library.document(&location))
+            .map_err(|error| error.at(&reference.span()))?;
+        let fields =
+            document.root().fields("an export", &["doc", "implements", "prepare", "files", "tables"])?;
         fingerprint::confirm(formalism, fields.require("implements")?)?;
         let mut files = Vec::new();
         for listed in fields.items("files") {
@@ -39,7 +45,11 @@ impl Templates {
             if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
                 return Err(listed.error("this path leaves the folder of the templates").into());
             }
-            files.push(File { path: path.into(), location: document.location.sibling(path), listed_at: listed.span() });
+            files.push(File {
+                path: path.into(),
+                location: document.location.sibling(path),
+                listed_at: listed.span(),
+            });
         }
         let prepare = fields.get("prepare").map(|name| name.text("the name of a program")).transpose()?;
         let tables = Table::read_all(fields, &formalism.rules.context(&formalism.metamodel))?;
@@ -75,5 +85,7 @@ impl Templates {
 
 fn describe(error: &tera::Error) -> Diagnostic {
     let causes = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
-    causes.fold(Diagnostic::new("this template cannot be rendered"), |report, cause| report.with_note(cause.to_string()))
+    causes.fold(Diagnostic::new("this template cannot be rendered"), |report, cause| {
+        report.with_note(cause.to_string())
+    })
 }

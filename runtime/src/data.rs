@@ -169,7 +169,10 @@ pub trait Record: ToData {
     fn to_declaration(&self) -> Data;
 
     /// This record with the values that a declaration has for its fields, as `fill` gives in a rule.
-    fn filled(&self, values: &Data) -> Result<Self, Fault> where Self: FromData {
+    fn filled(&self, values: &Data) -> Result<Self, Fault>
+    where
+        Self: FromData,
+    {
         let mut filled = self.to_declaration();
         for (name, value) in values.entries() {
             if filled.get(name).is_some() {
@@ -182,7 +185,10 @@ pub trait Record: ToData {
     }
 
     /// Reads what [`Record::to_declaration`] wrote.
-    fn from_declaration(declaration: &Data) -> Option<Self> where Self: FromData {
+    fn from_declaration(declaration: &Data) -> Option<Self>
+    where
+        Self: FromData,
+    {
         let fields = declaration.entries().iter();
         Self::from_data(&Data::map(fields.map(|(name, field)| (name, field.field_value().clone()))))
     }

@@ -2,7 +2,9 @@
 
 use super::names::Names;
 use super::{Module, map_entry};
-use graphwright_engine::expr::{Arithmetic, Builtin, Comparison, Expr, Kind, Place, Root, Routine, Sequence, Step};
+use graphwright_engine::expr::{
+    Arithmetic, Builtin, Comparison, Expr, Kind, Place, Root, Routine, Sequence, Step,
+};
 use graphwright_engine::text::Span;
 use graphwright_engine::value::{Shape, Type, Value};
 
@@ -27,7 +29,11 @@ fn is_plain(expr: &Expr) -> bool {
 impl<'a> Printer<'a> {
     pub fn new(module: &'a mut Module, routine: &'a Routine) -> Self {
         let mut names = Names::default();
-        let locals = routine.locals.iter().map(|(name, _)| names.value(if name.is_empty() { "defaults" } else { name })).collect();
+        let locals = routine
+            .locals
+            .iter()
+            .map(|(name, _)| names.value(if name.is_empty() { "defaults" } else { name }))
+            .collect();
         Self { module, routine, names, locals, records: Vec::new() }
     }
 
@@ -44,7 +50,8 @@ impl<'a> Printer<'a> {
         let (routine, body) = (self.routine, &self.routine.body);
         parameters.extend((0..routine.parameters as u16).map(|index| self.declaration(index)));
         parameters.push(format!("stream: &mut Stream{last}"));
-        let head = format!("({}) -> Result<{}, Fault>", parameters.join(", "), self.module.type_name(body.ty));
+        let head =
+            format!("({}) -> Result<{}, Fault>", parameters.join(", "), self.module.type_name(body.ty));
         let body = match body.ty {
             Type::Unit => format!("{} Ok(())", self.statements(body)),
             _ => format!("Ok({})", self.value(body)),
@@ -54,11 +61,18 @@ impl<'a> Printer<'a> {
 
     fn declaration(&mut self, local: u16) -> String {
         let changes_it = |expr: &Expr| match &expr.kind {
-            Kind::Assign(place, _) | Kind::Mutate(_, place, _) => matches!(place.root, Root::Local(root) if root == local),
+            Kind::Assign(place, _) | Kind::Mutate(_, place, _) => {
+                matches!(place.root, Root::Local(root) if root == local)
+            }
             _ => false,
         };
-        let (index, mutability) = (usize::from(local), if self.routine.body.any(&mut { changes_it }) { "mut" } else { "" });
-        format!("{mutability} {}: {}", self.locals[index], self.module.type_name(self.routine.locals[index].1))
+        let (index, mutability) =
+            (usize::from(local), if self.routine.body.any(&mut { changes_it }) { "mut" } else { "" });
+        format!(
+            "{mutability} {}: {}",
+            self.locals[index],
+            self.module.type_name(self.routine.locals[index].1)
+        )
     }
 
     /// Passes on the fault of `call`, with its place.
@@ -103,7 +117,9 @@ impl<'a> Printer<'a> {
                 let (name, ty) = &self.records[usize::from(*record)];
                 format!("{name}.{}", self.module.field(*ty, *field))
             }
-            Kind::Field(record, field) => format!("{}.{}", self.stored(record)?, self.module.field(record.ty, *field)),
+            Kind::Field(record, field) => {
+                format!("{}.{}", self.stored(record)?, self.module.field(record.ty, *field))
+            }
             Kind::Item(operands) if is_plain(&operands[1]) => {
                 let (whole, index) = (self.stored(&operands[0])?, self.operand(&operands[1], false));
                 self.item(&whole, operands[0].ty, &index, "", &expr.span)
@@ -116,7 +132,10 @@ impl<'a> Printer<'a> {
     fn item(&mut self, whole: &str, ty: Type, index: &str, suffix: &str, span: &Span) -> String {
         let (module, borrow) = if let Type::List(_) = ty { ("list", "") } else { ("map", "&") };
         let mutability = suffix.trim_start_matches('_');
-        format!("(*{})", self.checked(&format!("{module}::get{suffix}(&{mutability} {whole}, {borrow}{index})"), span))
+        format!(
+            "(*{})",
+            self.checked(&format!("{module}::get{suffix}(&{mutability} {whole}, {borrow}{index})"), span)
+        )
     }
 
     /// The value where it is, unless it must be a copy because a later operand may change it.
@@ -135,13 +154,18 @@ impl<'a> Printer<'a> {
     }
 
     /// Calls `finish` with the values, which go to temporaries first unless they are constants.
-    fn with_values(&mut self, exprs: &[Expr], finish: impl FnOnce(&mut Self, Vec<String>) -> String) -> String {
+    fn with_values(
+        &mut self,
+        exprs: &[Expr],
+        finish: impl FnOnce(&mut Self, Vec<String>) -> String,
+    ) -> String {
         let values = self.values(exprs);
         if exprs.iter().all(|expr| matches!(expr.kind, Kind::Constant(_))) {
             return finish(self, values);
         }
         let names: Vec<_> = (0..values.len()).map(|index| format!("_{index}")).collect();
-        let bindings: String = names.iter().zip(values).map(|(name, value)| format!("let {name} = {value};")).collect();
+        let bindings: String =
+            names.iter().zip(values).map(|(name, value)| format!("let {name} = {value};")).collect();
         format!("{{ {bindings} ({}) }}", finish(self, names))
     }
 
@@ -153,7 +177,9 @@ impl<'a> Printer<'a> {
         }
         match &expr.kind {
             Kind::Constant(value) => self.module.literal(value, expr.ty),
-            Kind::Field(record, field) => format!("({}).{}", self.value(record), self.module.field(record.ty, *field)),
+            Kind::Field(record, field) => {
+                format!("({}).{}", self.value(record), self.module.field(record.ty, *field))
+            }
             Kind::Item(operands) => self.with_values(&operands[1..], |this, index| {
                 let whole = this.operand(&operands[0], false);
                 this.item(&whole, operands[0].ty, &index[0], "", span) + copy
@@ -171,7 +197,10 @@ impl<'a> Printer<'a> {
                 self.module.structure(expr.ty, fields)
             }
             Kind::Concat(parts) => {
-                let parts: Vec<_> = parts.iter().map(|part| format!("ToData::show(&{})", self.operand(part, false))).collect();
+                let parts: Vec<_> = parts
+                    .iter()
+                    .map(|part| format!("ToData::show(&{})", self.operand(part, false)))
+                    .collect();
                 self.checked(&format!("text::concat(&[{}])", parts.join(", ")), span)
             }
             Kind::ToEnum(operand) if let Type::Enum(choices) = expr.ty => {
@@ -181,12 +210,16 @@ impl<'a> Printer<'a> {
             Kind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, expr),
             Kind::Call(function, arguments) => {
                 let (name, enter) = (self.module.instance(function), self.checked("budget.enter()", span));
-                let arguments: String = self.values(arguments).into_iter().map(|argument| argument + ", ").collect();
-                format!("{{ {enter}; let _result = self::{name}({arguments} stream, budget)?; budget.leave(_result) }}")
+                let arguments: String =
+                    self.values(arguments).into_iter().map(|argument| argument + ", ").collect();
+                format!(
+                    "{{ {enter}; let _result = self::{name}({arguments} stream, budget)?; budget.leave(_result) }}"
+                )
             }
             Kind::Assign(place, value) => format!("{} = {}", self.place(place, span), self.value(value)),
             Kind::Mutate(mutator, place, arguments) => self.with_values(arguments, |this, arguments| {
-                let call = format!("{}(&mut {}, {})", mutator.path, this.place(place, span), arguments.join(", "));
+                let call =
+                    format!("{}(&mut {}, {})", mutator.path, this.place(place, span), arguments.join(", "));
                 if mutator.can_fail { this.checked(&call, span) } else { call }
             }),
             _ => self.operator(expr),
@@ -195,16 +228,21 @@ impl<'a> Printer<'a> {
 
     fn place(&mut self, place: &Place, span: &Span) -> String {
         let (mut text, mut ty) = match place.root {
-            Root::Local(local) => (self.locals[usize::from(local)].clone(), self.routine.locals[usize::from(local)].1),
-            Root::Scope(record) if place.path.is_empty() => return format!("(*{})", self.records[usize::from(record)].0),
+            Root::Local(local) => {
+                (self.locals[usize::from(local)].clone(), self.routine.locals[usize::from(local)].1)
+            }
+            Root::Scope(record) if place.path.is_empty() => {
+                return format!("(*{})", self.records[usize::from(record)].0);
+            }
             Root::Scope(record) => self.records[usize::from(record)].clone(),
             Root::Attribute(_) => unreachable!("held code cannot reach the graph"),
         };
         for step in &place.path {
             (text, ty) = match (step, ty) {
-                (Step::Field(field), Type::Record(shape)) => {
-                    (format!("{text}.{}", self.module.field(ty, *field)), shape.fields()[usize::from(*field)].1)
-                }
+                (Step::Field(field), Type::Record(shape)) => (
+                    format!("{text}.{}", self.module.field(ty, *field)),
+                    shape.fields()[usize::from(*field)].1,
+                ),
                 (Step::Item(index), Type::List(item) | Type::Map(item)) => {
                     let index = self.operand(index, false);
                     (self.item(&text, ty, &index, "_mut", span), *item)
@@ -224,7 +262,10 @@ impl<'a> Printer<'a> {
             let call = format!("{}({})", builtin.path, all.join(", "));
             if builtin.can_fail { this.checked(&call, &expr.span) } else { call }
         };
-        let uses_stream = |expr: &Expr| matches!(&expr.kind, Kind::Call(..)) || matches!(&expr.kind, Kind::Builtin(inner, _) if inner.draws());
+        let uses_stream = |expr: &Expr| {
+            matches!(&expr.kind, Kind::Call(..))
+                || matches!(&expr.kind, Kind::Builtin(inner, _) if inner.draws())
+        };
         let text = if builtin.draws() && arguments.iter().any(|argument| argument.any(&mut { uses_stream })) {
             self.with_values(arguments, call)
         } else {
@@ -235,7 +276,9 @@ impl<'a> Printer<'a> {
     }
 
     fn operator(&mut self, expr: &Expr) -> String {
-        let mut infix = |symbol: &str, pair: &[Expr; 2]| format!("({})", self.operands(pair).join(&format!(" {symbol} ")));
+        let mut infix = |symbol: &str, pair: &[Expr; 2]| {
+            format!("({})", self.operands(pair).join(&format!(" {symbol} ")))
+        };
         match (&expr.kind, expr.ty) {
             (Kind::And(pair), _) => infix("&&", pair),
             (Kind::Or(pair), _) => infix("||", pair),
@@ -277,7 +320,9 @@ impl<'a> Printer<'a> {
     }
 
     fn control(&mut self, expr: &Expr) -> String {
-        let loop_body = |this: &mut Self, body| format!("{{ {}; {} }}", this.checked("budget.round()", &expr.span), this.statements(body));
+        let loop_body = |this: &mut Self, body| {
+            format!("{{ {}; {} }}", this.checked("budget.round()", &expr.span), this.statements(body))
+        };
         match &expr.kind {
             Kind::Block(_) | Kind::Let(..) => self.block(expr),
             Kind::If(parts) => {
@@ -294,10 +339,16 @@ impl<'a> Printer<'a> {
             },
             Kind::For(local, sequence, body) => {
                 let items = match &**sequence {
-                    Sequence::Range { bounds, inclusive } => self.operands(bounds).join(if *inclusive { "..=" } else { ".." }),
+                    Sequence::Range { bounds, inclusive } => {
+                        self.operands(bounds).join(if *inclusive { "..=" } else { ".." })
+                    }
                     Sequence::List(list) => self.value(list),
                 };
-                format!("for mut {} in ({items}) {}", self.locals[usize::from(*local)].clone(), loop_body(self, body))
+                format!(
+                    "for mut {} in ({items}) {}",
+                    self.locals[usize::from(*local)].clone(),
+                    loop_body(self, body)
+                )
             }
             Kind::Break => "break".into(),
             Kind::Continue => "continue".into(),

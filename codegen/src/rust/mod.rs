@@ -83,7 +83,9 @@ impl Module {
             Type::List(item) => format!("List<{}>", self.type_name(*item)),
             Type::Map(item) => format!("Map<{}>", self.type_name(*item)),
             Type::Record(shape) => self.record_type(shape, "record"),
-            Type::AnyRecord | Type::Code(_) | Type::Node(_) | Type::Edge(_) => unreachable!("held code has no {ty}"),
+            Type::AnyRecord | Type::Code(_) | Type::Node(_) | Type::Edge(_) => {
+                unreachable!("held code has no {ty}")
+            }
         }
     }
 
@@ -99,11 +101,15 @@ impl Module {
                 self.collection(ty, items)
             }
             (Value::Map(entries), Type::Map(item)) => {
-                let entries = entries.iter().map(|(key, value)| map_entry(key, &self.literal(value, *item))).collect();
+                let entries =
+                    entries.iter().map(|(key, value)| map_entry(key, &self.literal(value, *item))).collect();
                 self.collection(ty, entries)
             }
             (Value::Record(record), _) => {
-                let fields = (0..).zip(record.fields()).map(|(index, (_, ty, value))| (index, self.literal(value, ty))).collect();
+                let fields = (0..)
+                    .zip(record.fields())
+                    .map(|(index, (_, ty, value))| (index, self.literal(value, ty)))
+                    .collect();
                 self.structure(ty, fields)
             }
             _ => "()".into(),
@@ -115,7 +121,8 @@ impl Module {
     }
 
     fn structure(&mut self, ty: Type, fields: Vec<(u16, String)>) -> String {
-        let fields: Vec<_> = fields.into_iter().map(|(index, value)| format!("{}: {value}", self.field(ty, index))).collect();
+        let fields: Vec<_> =
+            fields.into_iter().map(|(index, value)| format!("{}: {value}", self.field(ty, index))).collect();
         format!("({} {{ {} }})", self.type_name(ty), fields.join(", "))
     }
 
@@ -129,7 +136,14 @@ impl Module {
 
     /// The name of a function that takes the records in scope by reference, then the arguments,
     /// then a `&mut Stream`.
-    pub fn held_code(&mut self, routine: &Routine, signature: &Signature, shapes: &[Shape], source: &Code, label: &str) -> String {
+    pub fn held_code(
+        &mut self,
+        routine: &Routine,
+        signature: &Signature,
+        shapes: &[Shape],
+        source: &Code,
+        label: &str,
+    ) -> String {
         let (name, mut printer) = (self.names.value(label), Printer::new(self, routine));
         let mut parameters = Vec::new();
         for ((record, access), &shape) in signature.scope.iter().zip(shapes) {
@@ -137,8 +151,13 @@ impl Module {
         }
         let (head, body) = printer.finish(parameters, "");
         let budget = if body.contains("budget") { "let budget = &mut Budget::default();" } else { "" };
-        let comment = source.0.text.lines().map(|line| format!("/// {}\n", printable(line).replace("```", "'''")));
-        let comment = if source.is_blank() { String::new() } else { format!("/// ```text\n{}/// ```\n", comment.collect::<String>()) };
+        let comment =
+            source.0.text.lines().map(|line| format!("/// {}\n", printable(line).replace("```", "'''")));
+        let comment = if source.is_blank() {
+            String::new()
+        } else {
+            format!("/// ```text\n{}/// ```\n", comment.collect::<String>())
+        };
         self.functions.push(format!("{comment}#[inline] pub fn {name}{head} {{ {budget} {body} }}"));
         name
     }
@@ -175,7 +194,9 @@ impl Module {
             text += &format!("\n{}", prettyplease::unparse(&parsed));
         }
         for (index, (location, line)) in self.places.iter().enumerate() {
-            text += &format!("\npub static PLACE_{index}: Place = Place {{\n    location: {location:?},\n    line: {line:?},\n}};\n");
+            text += &format!(
+                "\npub static PLACE_{index}: Place = Place {{\n    location: {location:?},\n    line: {line:?},\n}};\n"
+            );
         }
         Ok(text)
     }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 /// The names that printed code uses for itself, and a keyword that `syn` may not know.
 const RESERVED: [&str; 21] = [
-    "NoFields", "stream", "budget", "gen", "Budget", "Fault", "List", "Locate", "Map", "Place", "Stream", "Text", "ToData", "BitAnd",
-    "BitOr", "BitXor", "Result", "Option", "Ok", "Some", "None",
+    "NoFields", "stream", "budget", "gen", "Budget", "Fault", "List", "Locate", "Map", "Place", "Stream",
+    "Text", "ToData", "BitAnd", "BitOr", "BitXor", "Result", "Option", "Ok", "Some", "None",
 ];
 
 /// The ASCII words of a text, in lower case. The first starts with a letter.
@@ -39,7 +39,10 @@ impl Names {
 
     fn fresh(&mut self, wanted: &str, separator: &str) -> String {
         let mut name = wanted.to_string();
-        while self.0.contains_key(&name) || RESERVED.contains(&&*name) || syn::parse_str::<syn::Ident>(&name).is_err() {
+        while self.0.contains_key(&name)
+            || RESERVED.contains(&&*name)
+            || syn::parse_str::<syn::Ident>(&name).is_err()
+        {
             let number = self.0.entry(wanted.into()).or_insert(1);
             *number += 1;
             name = format!("{wanted}{separator}{number}");

@@ -152,6 +152,11 @@ fn bound(range: &Constraint<'_>, sorted: &[(AttributeOf, bool)]) -> Option<(usiz
 }
 
 impl Lookup {
+    /// Whether it passes over any candidates.
+    pub fn narrows(&self) -> bool {
+        !self.spec.fixed.is_empty() || !self.equal.is_empty() || self.bounds.iter().any(Option::is_some)
+    }
+
     /// The lowest and the highest key that can belong to a match. `group` is where the hash starts.
     #[inline]
     pub fn range(&self, evaluator: &mut Evaluator, mut group: u64) -> Outcome<[IndexKey; 2]> {
