@@ -138,8 +138,8 @@ types:
     attributes:
       serial: {type: int, doc: How many events have been queued.}
       processes: {type: int, doc: How many processes have been started.}
-      instant: {type: float, default: -1, doc: The last time at which a delay was zero.}
-      instant_serial: {type: int, doc: What `serial` was at the first zero delay of that time.}
+      last_look: {type: float, default: -1, doc: The time at the last look for an endless chain of zero delays.}
+      next_look: {type: int, doc: The next such look comes when `serial` has passed this.}
     edges:
       first: {to: Bottom, count: 1, incoming: 1}
       waiting: {to: Event, incoming: 0..1, doc: New events that are not in the queue yet.}

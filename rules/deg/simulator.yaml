@@ -8,8 +8,8 @@ doc: |
   holds, fired. Deleting the pointer ends the step.
 
 params:
-  # How many events may be queued at one time, plus 100 for each process, before a chain of zero
-  # delays counts as endless.
+  # The simulator looks at the clock each time that this many more events have been queued, plus 100
+  # for each process. If the clock has not moved since the last look, a chain of zero delays is endless.
   instant_limit: 1000000
 
 programs:
@@ -234,15 +234,13 @@ rules:
           x.due = clock.time + delay;
           x.passed = run(t.arguments, p.variables, p.parameters, clock.variables, x.arguments, clock.time,
                          target.parameters);
-          if x.due == clock.time {
-              if queue.instant != clock.time {
-                  queue.instant = clock.time;
-                  queue.instant_serial = queue.serial;
-              }
-              if queue.serial - queue.instant_serial - 100 * queue.processes > instant_limit {
+          if queue.serial > queue.next_look && x.due == clock.time {
+              if queue.last_look == clock.time {
                   limit(t, "endless chain of zero delays: events keep coming, and time stands still",
                         "give a transition of the cycle a delay, or raise the parameter `instant_limit`");
               }
+              queue.last_look = clock.time;
+              queue.next_look = queue.serial + instant_limit + 100 * queue.processes;
           }
       }
 

@@ -208,14 +208,11 @@ impl<'a> Printer<'a> {
                 self.checked(&call, span)
             }
             Kind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, expr),
-            Kind::Call(function, arguments) => {
-                let (name, enter) = (self.module.instance(function), self.checked("budget.enter()", span));
-                let arguments: String =
-                    self.values(arguments).into_iter().map(|argument| argument + ", ").collect();
-                format!(
-                    "{{ {enter}; let _result = self::{name}({arguments} stream, budget)?; budget.leave(_result) }}"
-                )
-            }
+            Kind::Call(function, arguments) => self.with_values(arguments, |this, arguments| {
+                let (name, enter) = (this.module.instance(function), this.checked("budget.enter()", span));
+                let arguments: String = arguments.into_iter().map(|argument| argument + ", ").collect();
+                format!("{{ {enter}; let _result = self::{name}({arguments} stream, budget)?; budget.leave(_result) }}")
+            }),
             Kind::Assign(place, value) => format!("{} = {}", self.place(place, span), self.value(value)),
             Kind::Mutate(mutator, place, arguments) => self.with_values(arguments, |this, arguments| {
                 let call =

@@ -11,7 +11,7 @@ mod syntax;
 mod typed;
 
 pub use builtins::{Builtin, Mutator, Sort};
-pub use eval::{Evaluator, Outcome, Unwind};
+pub use eval::{Evaluator, Operand, Outcome, Thunk, Unwind, compile_statements};
 pub use held::compile_held;
 pub use lower::{Binding, Effects, Scope};
 pub use parse::{code_length, parse_expression, parse_functions, parse_script, parse_template};

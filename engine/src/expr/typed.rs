@@ -85,6 +85,7 @@ pub struct Function {
     pub name: String,
     /// Set last, as the body may call this function.
     pub(super) routine: OnceLock<Routine>,
+    pub(super) compiled: OnceLock<super::eval::Body>,
 }
 
 impl Function {

@@ -1,6 +1,6 @@
 //! Creating, deleting and following edges.
 
-use super::{Change, EdgeList, EdgeSlot, Graph, NONE, fill_row};
+use super::{Change, EdgeList, EdgeSlot, Graph, NONE, fill_row, with_defaults};
 use crate::ids::{Direction, EdgeId, EdgeTypeId, NodeId};
 use crate::value::Value;
 
@@ -128,17 +128,21 @@ impl Graph {
     }
 
     /// Adds an edge after its source's others, with its defaults but for `values`, which are by slot.
-    #[inline]
     pub fn create_edge(
         &mut self,
         ty: EdgeTypeId,
         ends: [NodeId; 2],
         values: impl IntoIterator<Item = (u16, Value)>,
     ) -> EdgeId {
+        self.add_edge(ty, ends, &mut with_defaults(&self.metamodel[ty].defaults, values))
+    }
+
+    /// Adds an edge after its source's others, and takes the value of each slot from `values`.
+    #[inline(always)]
+    pub fn add_edge(&mut self, ty: EdgeTypeId, ends: [NodeId; 2], values: &mut [Value]) -> EdgeId {
         let population = &mut self.edge_types[ty.index()];
         let reused = edge_at(population.free);
-        let old_row = reused.map(|edge| self.edges[edge.index()].row);
-        let row = fill_row(&mut self.cells, old_row, &self.metamodel[ty].defaults, values);
+        let row = fill_row(&mut self.cells, reused.map(|edge| self.edges[edge.index()].row), values);
         let ends = ends.map(|node| node.0);
         let slot = EdgeSlot { ty, alive: true, row, ends, previous: [NONE; 2], next: [NONE; 2] };
         let edge = if let Some(edge) = reused {
@@ -163,7 +167,7 @@ impl Graph {
             }
             self.edges[edge.index()].previous[side] = last;
         }
-        if self.indexes.watch_edge_type(ty) {
+        if self.edge_types[ty.index()].is_indexed {
             self.reindex_edge(edge, true);
         }
         if self.open_marks > 0 {
@@ -194,7 +198,7 @@ impl Graph {
     #[inline(always)]
     pub(super) fn release_edge(&mut self, edge: EdgeId) {
         let EdgeSlot { ty, ends, previous, next, .. } = self.edges[edge.index()];
-        if self.indexes.watch_edge_type(ty) {
+        if self.edge_types[ty.index()].is_indexed {
             self.reindex_edge(edge, false);
         }
         let population = &mut self.edge_types[ty.index()];

@@ -5,11 +5,12 @@
 //! share a hash, so a search still tests every condition on what an index offers.
 
 use super::{Cell, Graph};
-use crate::ids::{AttributeId, Direction, EdgeId, EdgeTypeId, Element, NodeId, NodeTypeId, TypeSet};
+use crate::ids::{AttributeId, Direction, EdgeId, EdgeTypeId, Element, NodeId, TypeSet};
 use crate::metamodel::Metamodel;
 use crate::value::Value;
 use graphwright_runtime::float;
 use internment::Intern;
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 pub const MAX_SORT_KEYS: usize = 3;
@@ -68,10 +69,29 @@ pub fn group_of(group: u64, digest: u64) -> u64 {
     group.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) ^ digest
 }
 
+/// Compares word by word, which is several times as fast as the way arrays compare.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Entry(IndexKey);
+
+impl Ord for Entry {
+    #[inline(always)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let words = |Self([a, b, c, d, e]): &Self| (*a, *b, *c, *d, *e);
+        words(self).cmp(&words(other))
+    }
+}
+
+impl PartialOrd for Entry {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 /// The indexes that exist, and for each attribute and type those that depend on it.
 #[derive(Clone)]
 pub(super) struct Indexes {
-    built: Vec<(Intern<IndexSpec>, BTreeSet<IndexKey>)>,
+    built: Vec<(Intern<IndexSpec>, BTreeSet<Entry>)>,
     by_attribute: Vec<Vec<usize>>,
     by_node_type: Vec<Vec<usize>>,
     by_edge_type: Vec<Vec<usize>>,
@@ -91,16 +111,6 @@ impl Indexes {
     pub fn watch_attribute(&self, attribute: AttributeId) -> bool {
         !self.by_attribute[attribute.index()].is_empty()
     }
-
-    #[inline(always)]
-    pub fn watch_node_type(&self, ty: NodeTypeId) -> bool {
-        !self.by_node_type[ty.index()].is_empty()
-    }
-
-    #[inline(always)]
-    pub fn watch_edge_type(&self, ty: EdgeTypeId) -> bool {
-        !self.by_edge_type[ty.index()].is_empty()
-    }
 }
 
 impl Graph {
@@ -109,7 +119,12 @@ impl Graph {
     pub fn seek(&mut self, spec: Intern<IndexSpec>, low: &IndexKey, high: &IndexKey) -> Option<IndexKey> {
         let found = self.indexes.built.iter().position(|(other, _)| *other == spec);
         let index = found.unwrap_or_else(|| self.build_index(spec));
-        self.indexes.built[index].1.range(*low..).next().filter(|key| *key <= high).copied()
+        self.indexes.built[index]
+            .1
+            .range(Entry(*low)..)
+            .next()
+            .filter(|key| **key <= Entry(*high))
+            .map(|key| key.0)
     }
 
     #[cold]
@@ -118,11 +133,15 @@ impl Graph {
         spec.attributes.iter().for_each(|attribute| self.indexes.by_attribute[attribute.index()].push(index));
         let keys = match spec.source {
             IndexSource::Nodes => {
-                spec.types.iter().for_each(|ty| self.indexes.by_node_type[ty.index()].push(index));
+                for ty in spec.types.iter() {
+                    self.indexes.by_node_type[ty.index()].push(index);
+                    self.node_types[ty.index()].is_indexed = true;
+                }
                 self.nodes_of(spec.types).filter_map(|node| self.key(&spec, node.0)).collect()
             }
             IndexSource::Edges(ty) | IndexSource::Neighbours(ty, _) => {
                 self.indexes.by_edge_type[ty.index()].push(index);
+                self.edge_types[ty.index()].is_indexed = true;
                 self.edges_of(ty).filter_map(|edge| self.key(&spec, edge.0)).collect()
             }
         };
@@ -132,7 +151,7 @@ impl Graph {
 
     /// The key of a node or an edge, if the index has one for it.
     #[inline]
-    fn key(&self, spec: &IndexSpec, element: u32) -> Option<IndexKey> {
+    fn key(&self, spec: &IndexSpec, element: u32) -> Option<Entry> {
         let (node, group) = match spec.source {
             IndexSource::Nodes => (NodeId(element), 0),
             IndexSource::Edges(_) => (self.target(EdgeId(element)), 0),
@@ -153,7 +172,7 @@ impl Graph {
             *part = sort.encode(self.node_value(node, sort.slot));
         }
         key[MAX_SORT_KEYS + 1] = u64::from(element);
-        Some(key)
+        Some(Entry(key))
     }
 
     #[inline]

@@ -71,11 +71,23 @@ struct Population {
     high: u32,
     /// For an edge type, `EdgeType::slots`. For a node type, the first is its number of lists.
     slots: [u16; 2],
+    /// An index has entries for this type.
+    is_indexed: bool,
 }
 
 impl Population {
     fn new(slots: [u16; 2]) -> Self {
-        Self { first: NONE, last: NONE, free: NONE, len: 0, estimate: 0, low: 0, high: 1, slots }
+        Self {
+            first: NONE,
+            last: NONE,
+            free: NONE,
+            len: 0,
+            estimate: 0,
+            low: 0,
+            high: 1,
+            slots,
+            is_indexed: false,
+        }
     }
 
     #[inline(always)]
@@ -221,36 +233,42 @@ impl Graph {
     /// Changes a value in place, and keeps the indexes and the journal right.
     #[inline(always)]
     pub fn update<T>(&mut self, cell: Cell, change: impl FnOnce(&mut Value) -> T) -> T {
-        let is_indexed = self.indexes.watch_attribute(cell.attribute);
-        if self.open_marks > 0 {
-            self.record_value(cell);
-        }
-        if is_indexed {
-            self.reindex_attribute(cell, false);
+        let is_watched = self.open_marks > 0 || self.indexes.watch_attribute(cell.attribute);
+        if is_watched {
+            self.before_update(cell);
         }
         let result = change(&mut self.cells[cell.index as usize]);
-        if is_indexed {
+        if is_watched {
             self.reindex_attribute(cell, true);
         }
         result
     }
+
+    #[inline(never)]
+    fn before_update(&mut self, cell: Cell) {
+        if self.open_marks > 0 {
+            self.record_value(cell);
+        }
+        self.reindex_attribute(cell, false);
+    }
 }
 
-/// Gives a new element's row its values, and returns where the row starts.
+/// Moves a new element's values into its row, and returns where that starts. What is left in
+/// `values` is of no use.
 #[inline(always)]
-fn fill_row(
-    cells: &mut Vec<Value>,
-    reused: Option<u32>,
-    defaults: &[Value],
-    values: impl IntoIterator<Item = (u16, Value)>,
-) -> u32 {
-    let row = reused.map_or(cells.len(), |row| row as usize);
-    match reused {
-        Some(_) => cells[row..row + defaults.len()].clone_from_slice(defaults),
-        None => cells.extend_from_slice(defaults),
+fn fill_row(cells: &mut Vec<Value>, reused: Option<u32>, values: &mut [Value]) -> u32 {
+    let Some(row) = reused else {
+        cells.extend(values.iter_mut().map(std::mem::take));
+        return (cells.len() - values.len()) as u32;
+    };
+    for (offset, value) in values.iter_mut().enumerate() {
+        std::mem::swap(&mut cells[row as usize + offset], value);
     }
-    for (slot, value) in values {
-        cells[row + usize::from(slot)] = value;
-    }
-    row as u32
+    row
+}
+
+fn with_defaults(defaults: &[Value], values: impl IntoIterator<Item = (u16, Value)>) -> Vec<Value> {
+    let mut row = defaults.to_vec();
+    values.into_iter().for_each(|(slot, value)| row[usize::from(slot)] = value);
+    row
 }

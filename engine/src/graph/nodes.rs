@@ -1,6 +1,6 @@
 //! Creating, deleting, listing and naming nodes.
 
-use super::{Change, EdgeList, Graph, NONE, NodeSlot, fill_row};
+use super::{Change, EdgeList, Graph, NONE, NodeSlot, fill_row, with_defaults};
 use crate::ids::{NodeId, NodeTypeId, TypeSet};
 use crate::value::Value;
 use graphwright_runtime::Text;
@@ -82,12 +82,16 @@ impl Graph {
     }
 
     /// Adds a node of a concrete type, with its defaults but for `values`, which are by slot.
-    #[inline]
     pub fn create_node(&mut self, ty: NodeTypeId, values: impl IntoIterator<Item = (u16, Value)>) -> NodeId {
+        self.add_node(ty, &mut with_defaults(&self.metamodel[ty].defaults, values))
+    }
+
+    /// Adds a node of a concrete type, and takes the value of each slot from `values`.
+    #[inline(always)]
+    pub fn add_node(&mut self, ty: NodeTypeId, values: &mut [Value]) -> NodeId {
         let population = &mut self.node_types[ty.index()];
         let reused = node_at(population.free).map(|node| self.nodes[node.index()]);
-        let row =
-            fill_row(&mut self.cells, reused.map(|slot| slot.row), &self.metamodel[ty].defaults, values);
+        let row = fill_row(&mut self.cells, reused.map(|slot| slot.row), values);
         let lists = reused.map_or(self.lists.len() as u32, |slot| slot.lists);
         let (previous, serial) = (population.last, self.next_serial);
         let slot = NodeSlot { ty, alive: true, row, lists, previous, next: NONE, serial };
@@ -123,8 +127,9 @@ impl Graph {
             }
         }
         if self.open_marks > 0 {
-            self.record_row(slot.row, self.metamodel[slot.ty].defaults.len());
+            // Undone last, so that the node is indexed by its own values.
             self.journal.push(Change::NodeDeleted { node, slot });
+            self.record_row(slot.row, self.metamodel[slot.ty].defaults.len());
         }
         self.release_node(node);
     }
@@ -136,7 +141,7 @@ impl Graph {
         self.join_chain(ty, previous, node.0);
         self.join_chain(ty, node.0, next);
         self.node_types[ty.index()].resize(1, &mut self.epoch);
-        if self.indexes.watch_node_type(ty) {
+        if self.node_types[ty.index()].is_indexed {
             self.reindex_node(node, true);
         }
     }
@@ -145,7 +150,7 @@ impl Graph {
     #[inline(always)]
     pub(super) fn release_node(&mut self, node: NodeId) {
         let NodeSlot { ty, previous, next, .. } = self.nodes[node.index()];
-        if self.indexes.watch_node_type(ty) {
+        if self.node_types[ty.index()].is_indexed {
             self.reindex_node(node, false);
         }
         self.join_chain(ty, previous, next);

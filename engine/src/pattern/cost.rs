@@ -7,6 +7,8 @@ use crate::ids::TypeSet;
 
 /// The work of one look into an index, where a step along a list is 1.
 const SEEK: f64 = 8.0;
+/// What it is taken to cost, for each use of an index, to build it and keep it up.
+const UPKEEP: f64 = 32.0;
 /// The share of candidates that a test is taken to let through.
 const PASSING: f64 = 0.7;
 
@@ -58,7 +60,7 @@ fn narrowed(candidates: f64, lookup: Option<&Lookup>, rest: Rest) -> (f64, f64) 
     let in_range = if lookup.narrows() { candidates.sqrt() } else { candidates };
     // In order, the first candidate that leads to a match is the last that is tried.
     let offered = if lookup.is_in_order { rest.matches.recip().clamp(1.0, in_range) } else { in_range };
-    (SEEK * offered, offered)
+    (SEEK * offered + UPKEEP, offered)
 }
 
 /// The work of an instruction for one partial match, and how many it passes on.
@@ -67,8 +69,7 @@ fn estimate(op: &Op, graph: &Graph, rest: Rest) -> (f64, f64) {
         Op::Scan { types, lookup, .. } => narrowed(population(graph, *types), lookup.as_deref(), rest),
         Op::ScanEdges { step, .. } => {
             let edges = f64::from(graph.edge_estimate(step.ty)).max(1.0);
-            // The index must also be built and kept up, which a few more seeks stand for.
-            (SEEK * (edges + 4.0), edges)
+            (SEEK * edges + UPKEEP, edges)
         }
         Op::Follow { step, lookup } => narrowed(fan_out(graph, step), lookup.as_deref(), rest),
         Op::FollowAt { .. } => (1.0, 1.0),
@@ -79,7 +80,7 @@ fn estimate(op: &Op, graph: &Graph, rest: Rest) -> (f64, f64) {
             (SEEK * reached, if matches!(op, Op::IsPath(_)) { PASSING } else { reached })
         }
         Op::IsType(..) | Op::Distinct(_) => (0.2, 1.0),
-        Op::Test(_) => (1.0, PASSING),
+        Op::Test(_) | Op::Exists { .. } => (1.0, PASSING),
         Op::Condition(condition) => (condition.plan.search(graph).cost(graph) + 1.0, PASSING),
     }
 }

@@ -1,7 +1,7 @@
 //! Derives an index, and the range of it to search, from a pattern's equalities, ranges and order.
 
 use super::Order;
-use crate::expr::{AttributeOf, Comparison, Evaluator, Expr, Holder, Kind, Outcome};
+use crate::expr::{AttributeOf, Comparison, Evaluator, Expr, Holder, Kind, Operand, Outcome};
 use crate::graph::{IndexKey, IndexSource, IndexSpec, MAX_SORT_KEYS, SortKey, group_of};
 use crate::ids::{Register, TypeSet};
 use crate::value::{Type, Value};
@@ -13,7 +13,7 @@ pub const FEW: u32 = 8;
 pub struct Lookup {
     pub spec: Intern<IndexSpec>,
     /// The values that the attributes in `IndexSpec::equal` must have.
-    equal: Vec<Expr>,
+    equal: Vec<Operand<Value>>,
     /// The lower and the upper bound, in the order of the index.
     bounds: [Option<Bound>; 2],
     /// It offers its candidates in the pattern's order.
@@ -22,7 +22,7 @@ pub struct Lookup {
 
 struct Bound {
     /// One for each of the first few sort keys, and whether it is compared with the key's negation.
-    values: Vec<(Expr, bool)>,
+    values: Vec<(Operand<Value>, bool)>,
     is_strict: bool,
 }
 
@@ -119,7 +119,7 @@ impl<'a> Seeking<'a> {
                 Kind::Constant(constant) => spec.fixed.push((key.attribute.slot, constant.digest())),
                 _ => {
                     spec.equal.push(key.attribute.slot);
-                    equal.push((*value).clone());
+                    equal.push(Operand::new(value));
                 }
             }
         }
@@ -143,7 +143,7 @@ fn bound(range: &Constraint<'_>, sorted: &[(AttributeOf, bool)]) -> Option<(usiz
         key.attribute == *attribute && (key.is_negated != *descending) == runs_against
     };
     let usable = range.pairs.iter().zip(sorted).take_while(agrees);
-    let values: Vec<_> = usable.map(|((key, value), _)| ((*value).clone(), key.is_negated)).collect();
+    let values: Vec<_> = usable.map(|((key, value), _)| (Operand::new(value), key.is_negated)).collect();
     let comparison = if runs_against { range.comparison.mirrored() } else { range.comparison };
     let is_strict =
         matches!(comparison, Comparison::Less | Comparison::Greater) && values.len() == range.pairs.len();
@@ -161,7 +161,7 @@ impl Lookup {
     #[inline]
     pub fn range(&self, evaluator: &mut Evaluator, mut group: u64) -> Outcome<[IndexKey; 2]> {
         for value in &self.equal {
-            group = group_of(group, evaluator.inspect(value, Value::digest)?);
+            group = group_of(group, value.inspect(evaluator, Value::digest)?);
         }
         let mut range = [0, u64::MAX].map(|padding| [padding; MAX_SORT_KEYS + 2]);
         for (key, bound) in range.iter_mut().zip(&self.bounds) {
@@ -171,7 +171,7 @@ impl Lookup {
             for ((part, sort), (value, is_negated)) in
                 key[1..].iter_mut().zip(&self.spec.sorted).zip(&bound.values)
             {
-                let encoded = evaluator.inspect(value, |value| match value {
+                let encoded = value.inspect(evaluator, |value| match value {
                     Value::Int(value) if *is_negated => {
                         value.checked_neg().map(|value| sort.encode(&Value::Int(value)))
                     }

@@ -115,7 +115,7 @@ impl Matcher {
                 self.take_step(step, edge)
             }
             Op::FollowAt { step, position } => {
-                let position = usize::try_from(self.evaluator.int(position)?).unwrap_or(usize::MAX);
+                let position = usize::try_from(position.get(&mut self.evaluator)?).unwrap_or(usize::MAX);
                 let edge = self.evaluator.model.graph.edge_at(
                     NodeId(self.evaluator.registers[step.from.index()]),
                     step.slot,
@@ -133,7 +133,8 @@ impl Matcher {
             }
             Op::IsType(node, types) => types.contains(graph.type_of(evaluator.node(*node))),
             Op::Distinct([a, b]) => evaluator.registers[a.index()] != evaluator.registers[b.index()],
-            Op::Test(test) => self.evaluator.test(test)?,
+            Op::Test(test) => test(&mut self.evaluator)?,
+            Op::Exists { types, wanted } => types.iter().any(|ty| graph.node_count(ty) > 0) == *wanted,
             Op::Condition(condition) => self.first(condition.plan.search(graph))? == condition.must_match,
             Op::ScanEdges { step, lookup } => {
                 let edge = self.seek(lookup, step.edge, 0, again)?.map(EdgeId);

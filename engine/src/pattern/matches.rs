@@ -114,12 +114,18 @@ impl Matcher {
         Ok(found)
     }
 
-    /// Finds every match, in the pattern's order.
-    pub fn find_all(&mut self, plan: &Plan, component: Option<&Expr>) -> Outcome<Matches> {
+    /// Finds every match, in no particular order and so without a draw.
+    #[inline]
+    pub fn find_unordered(&mut self, plan: &Plan) -> Outcome<Matches> {
         if !self.first(plan.search(&self.evaluator.model.graph))? {
             return Ok(self.no_matches(plan));
         }
-        let mut matches = self.gather(plan, false, None)?;
+        self.gather(plan, false, None)
+    }
+
+    /// Finds every match, in the pattern's order.
+    pub fn find_all(&mut self, plan: &Plan, component: Option<&Expr>) -> Outcome<Matches> {
+        let mut matches = self.find_unordered(plan)?;
         match &plan.pattern.order {
             Order::Keys(keys) if matches.count > 1 => {
                 let values = self.key_values(keys, &matches)?;
@@ -174,7 +180,7 @@ impl Matcher {
         for index in 0..matches.count {
             self.load(matches, index);
             for key in keys {
-                values.push(self.evaluator.value(&key.value)?);
+                values.push(key.compiled.get(&mut self.evaluator)?);
             }
         }
         Ok(values)

@@ -16,8 +16,9 @@ pub use matches::Matches;
 pub use plan::Plan;
 pub use read::{Context, PATTERN_KEYS, Variable};
 
-use crate::expr::Expr;
+use crate::expr::{Expr, Operand};
 use crate::ids::{EdgeTypeId, Register, TypeSet};
+use crate::value::Value;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -81,7 +82,14 @@ pub enum Order {
 #[derive(Clone)]
 pub struct OrderKey {
     pub value: Expr,
+    compiled: Arc<Operand<Value>>,
     pub descending: bool,
+}
+
+impl OrderKey {
+    fn new(value: Expr, descending: bool) -> Self {
+        Self { compiled: Arc::new(Operand::new(&value)), value, descending }
+    }
 }
 
 impl Pattern {

@@ -2,7 +2,7 @@
 
 use super::lookup::Lookup;
 use super::{Condition, Path, Pattern, planner};
-use crate::expr::Expr;
+use crate::expr::{Operand, Thunk};
 use crate::graph::Graph;
 use crate::ids::{Direction, EdgeTypeId, Register, TypeSet};
 use crate::metamodel::Metamodel;
@@ -54,7 +54,7 @@ pub(super) enum Op {
     /// The edge at a position among those that leave a bound node.
     FollowAt {
         step: Step,
-        position: Box<Expr>,
+        position: Box<Operand<i64>>,
     },
     /// Each edge between two bound nodes.
     Connect {
@@ -70,7 +70,12 @@ pub(super) enum Op {
     IsPath(Box<Path>),
     IsType(Register, TypeSet),
     Distinct([Register; 2]),
-    Test(Box<Expr>),
+    Test(Thunk<bool>),
+    /// A condition that asks only whether there is a node of these types.
+    Exists {
+        types: TypeSet,
+        wanted: bool,
+    },
     Condition(Condition),
 }
 

@@ -5,9 +5,9 @@
 //! nodes and edges of each type there are, so each possible start makes a search of its own.
 
 use super::lookup::{Lookup, Seeking};
-use super::plan::{Op, Search, Step};
+use super::plan::{Instruction, Op, Search, Step};
 use super::{Condition, Order, Path, Pattern, PatternEdge};
-use crate::expr::{Comparison, Expr, GraphFunction, Kind};
+use crate::expr::{Comparison, Expr, GraphFunction, Kind, Operand};
 use crate::graph::IndexSource;
 use crate::ids::{Direction, Register, TypeSet};
 use crate::metamodel::Metamodel;
@@ -202,7 +202,7 @@ impl<'a> Planner<'a> {
     fn follow(&mut self, step: Step) {
         if let Some((index, position)) = self.position_filter(&step) {
             self.filters.remove(index);
-            self.search.push(Op::FollowAt { step, position: Box::new(position.clone()) });
+            self.search.push(Op::FollowAt { step, position: Box::new(Operand::new(position)) });
         } else {
             let by_position = matches!(&self.pattern.order, Order::Keys(keys) if keys.first().is_some_and(|key| !key.descending && is_position(&key.value, &step)) && keys.len() == 1);
             let is_single = self.metamodel[step.ty].counts[step.direction as usize].is_at_most_one();
@@ -247,10 +247,10 @@ impl<'a> Planner<'a> {
         let bound = |registers: &[Register]| registers.iter().all(|register| self.bound[register.index()]);
         let mut tests: Vec<_> = self.distinct.extract_if(.., |pair| bound(pair)).map(Op::Distinct).collect();
         let filters = self.filters.extract_if(.., |filter| bound(&filter.registers()));
-        tests.extend(filters.map(|filter| Op::Test(Box::new(filter.clone()))));
+        tests.extend(filters.map(|filter| Op::Test(Operand::new(filter).into_thunk())));
         let conditions =
             self.conditions.extract_if(.., |condition| bound(&condition.plan.pattern.outer_registers()));
-        tests.extend(conditions.map(|condition| Op::Condition(condition.clone())));
+        tests.extend(conditions.map(condition_op));
         tests.extend(
             self.paths
                 .extract_if(.., |path| bound(&path.ends))
@@ -262,7 +262,7 @@ impl<'a> Planner<'a> {
     /// What could fail comes last and in the order written, so that all else guards it.
     fn finish(mut self) -> Search {
         for filter in self.pattern.filters.iter().filter(|filter| filter.needs_guards()) {
-            self.search.push(Op::Test(Box::new(filter.clone())));
+            self.search.push(Op::Test(Operand::new(filter).into_thunk()));
         }
         for condition in
             self.pattern.conditions.iter().filter(|condition| condition.plan.pattern.needs_guards())
@@ -270,6 +270,15 @@ impl<'a> Planner<'a> {
             self.search.push(Op::Condition(condition.clone()));
         }
         self.search
+    }
+}
+
+fn condition_op(condition: &Condition) -> Op {
+    match &condition.plan.searches[0].instructions[..] {
+        [Instruction { op: Op::Scan { types, .. }, .. }] => {
+            Op::Exists { types: *types, wanted: condition.must_match }
+        }
+        _ => Op::Condition(condition.clone()),
     }
 }
 

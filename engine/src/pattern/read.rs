@@ -307,8 +307,8 @@ impl<'a> Context<'a> {
         for item in written.items() {
             for ast in parse_expression(&item.snippet("an expression")?)?.items() {
                 keys.push(match self.scope(false).lower(ast, None, Effects::NONE)? {
-                    Expr { kind: Kind::Negate(value), .. } => OrderKey { value: *value, descending: !is_max },
-                    value if value.ty.is_ordered() => OrderKey { value, descending: is_max },
+                    Expr { kind: Kind::Negate(value), .. } => OrderKey::new(*value, !is_max),
+                    value if value.ty.is_ordered() => OrderKey::new(value, is_max),
                     value => {
                         let error = value.span.error(format!("{} has no order", value.ty.describe()));
                         return Err(error

@@ -1,13 +1,15 @@
 //! Rule sets: rules, checks and programs, typed and planned.
 
 mod check;
+mod flow;
 mod program;
 mod read;
 mod rewrite;
 
 pub use check::Check;
-pub use program::{Guarded, Program, Step};
-pub use rewrite::{Creation, NewEdge, NewNode, Rewrite};
+pub use flow::{Address, Flow, Instruction, Op};
+pub use program::Program;
+pub use rewrite::{Action, Creation, NewEdge, NewNode, Rewrite};
 
 use crate::expr::{Binding, Functions, Scope};
 use crate::metamodel::Metamodel;
@@ -29,6 +31,7 @@ pub struct RuleSet {
     pub rules: IndexMap<Text, Rule>,
     pub checks: IndexMap<Text, Check>,
     pub programs: IndexMap<Text, Program>,
+    pub flow: Flow,
 }
 
 pub struct Rule {

@@ -1,6 +1,7 @@
 //! Programs: which rules are applied when.
 
 use super::read::Written;
+use super::{Address, Flow};
 use crate::expr::Expr;
 use crate::pattern::Context;
 use crate::text::yaml::Node;
@@ -14,14 +15,14 @@ pub const CHECKPOINT: &str = "checkpoint";
 const KEYS: [&str; 10] = ["repeat", "times", "first", "any", "all", "try", "if", "do", "then", "else"];
 
 pub struct Program {
-    pub body: Step,
+    /// Where it starts in the rule set's [`Flow`].
+    pub entry: Address,
     /// It may reach a checkpoint.
     pub has_checkpoints: bool,
 }
 
 /// Rules and programs are given by their index in the rule set.
-#[repr(u8)]
-pub enum Step {
+pub(super) enum Step {
     Rule(usize, Span),
     Program(usize, Span),
     Checkpoint,
@@ -37,10 +38,12 @@ pub enum Step {
 }
 
 /// A step whose failure is caught.
-pub struct Guarded {
+pub(super) struct Guarded {
     pub step: Step,
     /// It can fail after it has changed something, so it needs an undo log.
     pub needs_undo: bool,
+    /// It can succeed without applying a rule.
+    pub may_idle: bool,
 }
 
 /// What a step may do.
@@ -49,6 +52,7 @@ struct Conduct {
     changes: bool,
     fails: bool,
     fails_after_change: bool,
+    idles: bool,
     has_checkpoints: bool,
 }
 
@@ -58,12 +62,14 @@ impl Conduct {
             changes: self.changes || other.changes,
             fails: self.fails || other.fails,
             fails_after_change: self.fails_after_change || other.fails_after_change,
+            idles: self.idles || other.idles,
             has_checkpoints: self.has_checkpoints || other.has_checkpoints,
         }
     }
 
     fn then(self, next: Self) -> Self {
-        self.or(Self { fails_after_change: next.fails_after_change || (self.changes && next.fails), ..next })
+        let fails_after_change = next.fails_after_change || (self.changes && next.fails);
+        Self { idles: self.idles && next.idles, ..self.or(Self { fails_after_change, ..next }) }
     }
 }
 
@@ -71,7 +77,7 @@ impl Guarded {
     /// Its conduct once its failure is undone.
     fn analyse(&mut self, programs: &[Conduct]) -> Conduct {
         let conduct = self.step.analyse(programs);
-        self.needs_undo = conduct.fails_after_change;
+        (self.needs_undo, self.may_idle) = (conduct.fails_after_change, conduct.idles);
         Conduct { fails_after_change: false, ..conduct }
     }
 }
@@ -79,25 +85,32 @@ impl Guarded {
 impl Step {
     /// Decides where undo logs are needed, given what each program is known to do so far.
     fn analyse(&mut self, programs: &[Conduct]) -> Conduct {
-        let nothing = Conduct::default();
+        let (nothing, is_random) =
+            (Conduct { idles: true, ..Conduct::default() }, matches!(self, Self::Any(_)));
         match self {
-            Self::Rule(..) => Conduct { changes: true, fails: true, ..nothing },
+            Self::Rule(..) => Conduct { changes: true, fails: true, idles: false, ..nothing },
             Self::All(_) => Conduct { changes: true, ..nothing },
             Self::Program(index, _) => programs[*index],
             Self::Checkpoint => Conduct { has_checkpoints: true, ..nothing },
             Self::Sequence(steps) => {
                 steps.iter_mut().fold(nothing, |so_far, step| so_far.then(step.analyse(programs)))
             }
-            Self::Repeat(body, _) | Self::Try(body) => Conduct { fails: false, ..body.analyse(programs) },
+            Self::Repeat(body, _) | Self::Try(body) => {
+                Conduct { fails: false, idles: true, ..body.analyse(programs) }
+            }
             Self::Times(_, body) => {
                 let once = body.analyse(programs);
-                once.then(once)
+                once.then(once).or(nothing)
             }
             Self::First(choices) | Self::Any(choices) => {
+                let draws = is_random && choices.len() > 1;
                 let each: Vec<_> = choices.iter_mut().map(|choice| choice.analyse(programs)).collect();
                 Conduct {
                     fails: each.iter().all(|choice| choice.fails),
-                    ..each.iter().copied().fold(nothing, Conduct::or)
+                    ..each
+                        .iter()
+                        .copied()
+                        .fold(Conduct { changes: draws, idles: false, ..nothing }, Conduct::or)
                 }
             }
             Self::If(parts) => {
@@ -112,6 +125,7 @@ pub(super) fn read_all(
     programs: &Written<'_>,
     rules: &Written<'_>,
     context: &Context<'_>,
+    flow: &mut Flow,
 ) -> Result<IndexMap<Text, Program>, Diagnostics> {
     let (reader, mut errors, mut bodies) =
         (Reader { programs, rules, context }, Diagnostics::default(), Vec::new());
@@ -132,10 +146,10 @@ pub(super) fn read_all(
             break;
         }
     }
-    let analysed = bodies
-        .into_iter()
-        .zip(known)
-        .map(|(body, conduct)| Program { body, has_checkpoints: conduct.has_checkpoints });
+    let analysed = bodies.into_iter().zip(known).map(|(body, conduct)| Program {
+        entry: flow.add_program(&body),
+        has_checkpoints: conduct.has_checkpoints,
+    });
     Ok(programs.keys().cloned().zip(analysed).collect())
 }
 
@@ -165,11 +179,17 @@ impl Reader<'_> {
             let error = stray.error(format!("this key does not go with `{kind}`"));
             return Err(error.with_hint("steps in sequence are a list: start each with `- `").into());
         }
-        let guarded = |step| Guarded { step, needs_undo: true };
+        let guarded = |step| Guarded { step, needs_undo: true, may_idle: true };
         let branch = |key| fields.get(key).map_or(Ok(Step::Sequence(Vec::new())), |branch| self.step(branch));
         Ok(match kind {
             "repeat" => Step::Repeat(Box::new(guarded(self.step(value)?)), node.span()),
             "try" => Step::Try(Box::new(guarded(self.step(value)?))),
+            "first" | "any" if value.items().next().is_none() => {
+                return Err(value
+                    .error(format!("`{kind}` has nothing to choose from"))
+                    .with_hint("give it a list of steps")
+                    .into());
+            }
             "first" => Step::First(self.steps(value)?.into_iter().map(guarded).collect()),
             "any" => Step::Any(self.steps(value)?.into_iter().map(guarded).collect()),
             "if" => Step::If(Box::new([self.step(value)?, branch("then")?, branch("else")?])),

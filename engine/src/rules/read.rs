@@ -44,7 +44,8 @@ impl RuleSet {
                 errors.keep(Check::read(*definition, context.clone())).map(|check| (name.clone(), check)),
             );
         }
-        set.programs = errors.keep(program::read_all(&programs, &rules, &context)).unwrap_or_default();
+        set.programs =
+            errors.keep(program::read_all(&programs, &rules, &context, &mut set.flow)).unwrap_or_default();
         for (name, span) in metamodel.time.iter().flat_map(|time| &time.events) {
             if !rules.contains_key(name.as_str()) {
                 errors.push(span.error(format!("there is no rule `{name}`")).suggesting(name, rules.keys()));

@@ -1,12 +1,12 @@
 //! One rule, or one `each` inside a rule, and how it is read.
 
-use crate::expr::{Effects, Expr, parse_expression};
+use crate::expr::{Effects, Expr, Operand, Thunk, compile_statements, parse_expression};
 use crate::ids::{Direction, EdgeTypeId, NodeTypeId, Register};
 use crate::pattern::syntax::{self, Written};
 use crate::pattern::{Context, PATTERN_KEYS, Plan};
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 const ACTION_KEYS: [&str; 6] = ["doc", "component", "create", "delete", "do", "each"];
 
@@ -15,7 +15,7 @@ pub struct Rewrite {
     /// The node or name that it acts for: that stream is drawn from, and errors name it.
     pub component: Option<Expr>,
     pub creation: Creation,
-    pub action: Option<Expr>,
+    pub action: Option<Action>,
     pub deleted_edges: Vec<Register>,
     pub deleted_nodes: Vec<Register>,
     pub each: Vec<Rewrite>,
@@ -23,6 +23,12 @@ pub struct Rewrite {
     pub width: usize,
     /// A match that would leave an edge dangling, or both keep and delete an element, does not apply.
     pub is_dpo: bool,
+}
+
+/// The `do` block.
+pub struct Action {
+    pub code: Expr,
+    pub run: Thunk<()>,
 }
 
 #[derive(Default)]
@@ -36,6 +42,8 @@ pub struct NewNode {
     pub ty: NodeTypeId,
     /// By slot.
     pub values: Vec<(u16, Expr)>,
+    /// The value of every slot, given or not.
+    pub row: Vec<Operand<Value>>,
 }
 
 pub struct NewEdge {
@@ -45,6 +53,8 @@ pub struct NewEdge {
     pub is_unique: bool,
     /// By slot.
     pub values: Vec<(u16, Expr)>,
+    /// The value of every slot, given or not.
+    pub row: Vec<Operand<Value>>,
 }
 
 impl Rewrite {
@@ -82,7 +92,10 @@ impl Rewrite {
                 Effects::ALL,
             )
         };
-        let action = fields.get("do").and_then(|node| errors.keep(lower(node)));
+        let action = fields
+            .get("do")
+            .and_then(|node| errors.keep(lower(node)))
+            .map(|code| Action { run: compile_statements(&code), code });
         let nested = |node: Node<'_>| {
             let fields = node.fields("an `each`", &[PATTERN_KEYS, ACTION_KEYS].concat())?;
             Self::read_fields(fields, context.clone(), component.as_ref())
@@ -159,7 +172,7 @@ impl Creation {
         let exactly = Type::Node([ty].into_iter().collect());
         let values = initial_values(node, exactly, context)?;
         let register = context.declare(name, exactly, &node.span, true)?;
-        self.nodes.push(NewNode { register, ty, values });
+        self.nodes.push(NewNode { register, ty, row: row(&metamodel[ty].defaults, &values), values });
         Ok(register)
     }
 
@@ -196,9 +209,22 @@ impl Creation {
         }
         let values = initial_values(edge, Type::Edge(ty), context)?;
         let register = context.declare(name, Type::Edge(ty), &edge.span, true)?;
-        self.edges.push(NewEdge { register, ty, ends, is_unique: metamodel[ty].unique, values });
+        self.edges.push(NewEdge {
+            register,
+            ty,
+            ends,
+            is_unique: metamodel[ty].unique,
+            row: row(&metamodel[ty].defaults, &values),
+            values,
+        });
         Ok(())
     }
+}
+
+fn row(defaults: &[Value], given: &[(u16, Expr)]) -> Vec<Operand<Value>> {
+    let mut row: Vec<_> = defaults.iter().cloned().map(Operand::constant).collect();
+    given.iter().for_each(|(slot, value)| row[usize::from(*slot)] = Operand::new(value));
+    row
 }
 
 fn initial_values(written: &Written, owner: Type, context: &Context<'_>) -> Result<Vec<(u16, Expr)>> {

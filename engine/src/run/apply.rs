@@ -1,6 +1,6 @@
 //! Applies a rule at a match: creates, runs `do`, then deletes.
 
-use crate::expr::{Expr, Outcome};
+use crate::expr::{Operand, Outcome};
 use crate::ids::{Direction, EdgeId, Element, NodeId};
 use crate::pattern::Matcher;
 use crate::rules::Rewrite;
@@ -12,7 +12,7 @@ pub struct Applier<'a> {
     pub matcher: Matcher,
     parts: Parts<'a>,
     /// The initial values of the element that is being created.
-    values: Vec<(u16, Value)>,
+    row: Vec<Value>,
     /// The ids of the nodes and of the edges made during an `all`, whose old matches must not
     /// take them for the elements that had those ids before.
     births: Option<[FixedBitSet; 2]>,
@@ -35,21 +35,31 @@ struct Part<'a> {
 }
 
 impl<'a> Parts<'a> {
-    fn collect(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite) -> Outcome<()> {
+    fn collect(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite, in_order: bool) -> Outcome<()> {
         self.list.clear();
         self.registers.clear();
-        self.add(matcher, rewrite, 0)
+        self.add(matcher, rewrite, 0, in_order)
     }
 
-    fn add(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite, outer_start: usize) -> Outcome<()> {
+    fn add(
+        &mut self,
+        matcher: &mut Matcher,
+        rewrite: &'a Rewrite,
+        outer_start: usize,
+        in_order: bool,
+    ) -> Outcome<()> {
         let start = self.registers.len();
         self.registers.extend_from_slice(&matcher.evaluator.registers[..rewrite.width]);
         self.list.push(Part { rewrite, start, outer_start });
         for inner in &rewrite.each {
-            let matches = matcher.find_all(&inner.plan, inner.component.as_ref())?;
+            let matches = if in_order {
+                matcher.find_all(&inner.plan, inner.component.as_ref())?
+            } else {
+                matcher.find_unordered(&inner.plan)?
+            };
             for index in 0..matches.len() {
                 matcher.load(&matches, index);
-                self.add(matcher, inner, start)?;
+                self.add(matcher, inner, start, in_order)?;
             }
             matcher.recycle(matches);
         }
@@ -62,7 +72,7 @@ impl<'a> Parts<'a> {
 
     /// The gluing condition of the double-pushout approach, for the match in the registers.
     fn glue(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite) -> Outcome<bool> {
-        self.collect(matcher, rewrite)?;
+        self.collect(matcher, rewrite, false)?;
         // For each element, how many variables stand for it, and whether one of them is deleted.
         let mut uses: FxHashMap<Element, (u32, bool)> = FxHashMap::default();
         for &part in &self.list {
@@ -98,7 +108,7 @@ impl<'a> Parts<'a> {
 
 impl<'a> Applier<'a> {
     pub fn new(matcher: Matcher) -> Self {
-        Self { matcher, parts: Parts::default(), values: Vec::new(), births: None }
+        Self { matcher, parts: Parts::default(), row: Vec::new(), births: None }
     }
 
     /// Finds the match at which the rule would be applied.
@@ -143,7 +153,7 @@ impl<'a> Applier<'a> {
     }
 
     /// Applies the rule at the match in the registers.
-    #[inline(always)]
+    #[inline(never)]
     pub fn apply(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
         if !rewrite.each.is_empty() {
             return self.apply_nested(rewrite);
@@ -158,7 +168,7 @@ impl<'a> Applier<'a> {
     /// Each phase is done for all parts before the next begins.
     #[inline(never)]
     fn apply_nested(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
-        self.parts.collect(&mut self.matcher, rewrite)?;
+        self.parts.collect(&mut self.matcher, rewrite, true)?;
         for index in 0..self.parts.list.len() {
             let part = self.parts.list[index];
             let outer = part.outer_start..part.outer_start + part.rewrite.plan.pattern.registers.start;
@@ -195,10 +205,12 @@ impl<'a> Applier<'a> {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, values: &[(u16, Expr)]) -> Outcome<()> {
-        for (slot, value) in values {
-            let value = self.matcher.evaluator.value(value).inspect_err(|_| self.values.clear())?;
-            self.values.push((*slot, value));
+    fn evaluate(&mut self, row: &[Operand<Value>]) -> Outcome<()> {
+        if self.row.len() < row.len() {
+            self.row.resize(row.len(), Value::Unit);
+        }
+        for (value, operand) in self.row.iter_mut().zip(row) {
+            value.set(operand.get(&mut self.matcher.evaluator)?);
         }
         Ok(())
     }
@@ -206,9 +218,9 @@ impl<'a> Applier<'a> {
     #[inline(always)]
     fn create(&mut self, rewrite: &Rewrite) -> Outcome<()> {
         for new in &rewrite.creation.nodes {
-            self.evaluate(&new.values)?;
+            self.evaluate(&new.row)?;
             let evaluator = &mut self.matcher.evaluator;
-            let node = evaluator.model.graph.create_node(new.ty, self.values.drain(..));
+            let node = evaluator.model.graph.add_node(new.ty, &mut self.row[..new.row.len()]);
             evaluator.registers[new.register.index()] = node.0;
             if let Some([nodes, _]) = &mut self.births {
                 nodes.grow_and_insert(node.index());
@@ -223,9 +235,9 @@ impl<'a> Applier<'a> {
                 evaluator.registers[new.register.index()] = existing.0;
                 continue;
             }
-            self.evaluate(&new.values)?;
+            self.evaluate(&new.row)?;
             let evaluator = &mut self.matcher.evaluator;
-            let edge = evaluator.model.graph.create_edge(new.ty, ends, self.values.drain(..));
+            let edge = evaluator.model.graph.add_edge(new.ty, ends, &mut self.row[..new.row.len()]);
             evaluator.registers[new.register.index()] = edge.0;
             if let Some([_, edges]) = &mut self.births {
                 edges.grow_and_insert(edge.index());
@@ -236,7 +248,7 @@ impl<'a> Applier<'a> {
 
     #[inline(always)]
     fn act(&mut self, rewrite: &Rewrite) -> Outcome<()> {
-        rewrite.action.as_ref().map_or(Ok(()), |action| self.matcher.evaluator.execute(action))
+        rewrite.action.as_ref().map_or(Ok(()), |action| (action.run)(&mut self.matcher.evaluator))
     }
 
     #[inline(always)]

@@ -9,12 +9,12 @@ pub use record::{Frame, Granularity};
 use crate::expr::{Evaluator, Unwind};
 use crate::model::Model;
 use crate::pattern::Matcher;
-use crate::rules::{RuleSet, Step};
+use crate::rules::RuleSet;
 use crate::text::{Diagnostic, Result, Span};
 use apply::Applier;
 use graphwright_runtime::report::{Report, Rewriting, Stop, Timed, moment};
 use graphwright_runtime::trace::Row;
-use record::History;
+use record::{History, Transaction};
 use std::sync::atomic::AtomicBool;
 
 /// Receives trace rows once no failure can take them back.
@@ -74,62 +74,69 @@ enum Halt {
 struct Interpreter<'a, 's> {
     rules: &'a RuleSet,
     applier: Applier<'a>,
-    settings: Settings<'s>,
+    max_steps: u64,
+    interrupt: &'s AtomicBool,
+    trace: Option<TraceSink<'s>>,
     /// Limits and interruptions wait for a checkpoint.
     waits_for_checkpoints: bool,
     /// By rule: the applications that have been kept.
     applications: Vec<u64>,
-    steps: u64,
     events: u64,
     /// Applications, whether kept or not.
     attempts: u64,
+    undone: u64,
     /// The rules applied since the outermost open transaction began.
     undoable: Vec<usize>,
-    open_transactions: u32,
+    transactions: Vec<Transaction>,
     /// How many of those are tests of an `if`.
     open_tests: u32,
-    call_depth: u32,
     last_failure: Option<&'a Span>,
     history: Option<History>,
 }
 
 /// Runs a program, or applies a rule once.
-pub fn run(rules: &RuleSet, model: Model, program: &str, settings: Settings<'_>) -> Result<Run> {
-    let rule = rules.rules.get_full(program).map(|(index, _, rule)| Step::Rule(index, rule.span.clone()));
-    let (body, has_checkpoints) = match (rules.programs.get(program), &rule) {
-        (Some(program), _) => (&program.body, program.has_checkpoints),
-        (None, Some(rule)) => (rule, false),
-        (None, None) => {
-            let error = Diagnostic::new(format!("the rules have no program or rule `{program}`"));
-            let error = error.suggesting(program, rules.programs.keys().chain(rules.rules.keys()));
-            return Err(error
-                .with_note("`--program` chooses what to run; a metamodel names its rule files in `rules`"));
-        }
-    };
+pub fn run(rules: &RuleSet, model: Model, name: &str, settings: Settings<'_>) -> Result<Run> {
+    static NEVER: AtomicBool = AtomicBool::new(false);
+    let (program, rule) = (rules.programs.get(name), rules.rules.get_full(name));
+    if program.is_none() && rule.is_none() {
+        return Err(Diagnostic::new(format!("the rules have no program or rule `{name}`"))
+            .suggesting(name, rules.programs.keys().chain(rules.rules.keys()))
+            .with_note("`--program` chooses what to run; a metamodel names its rule files in `rules`"));
+    }
     let history = settings.history.map(|(granularity, limit)| History::new(&model, granularity, limit));
     let mut evaluator = Evaluator::new(model, rules.parameter_values());
     evaluator.rows = settings.trace.is_some().then(Vec::new);
     let mut interpreter = Interpreter {
         rules,
         applier: Applier::new(Matcher::new(evaluator)),
-        settings,
-        waits_for_checkpoints: has_checkpoints && rules.rules.values().any(|rule| rule.is_event),
+        max_steps: settings.max_steps.unwrap_or(u64::MAX),
+        interrupt: settings.interrupt.unwrap_or(&NEVER),
+        trace: settings.trace,
+        waits_for_checkpoints: program.is_some_and(|program| program.has_checkpoints)
+            && rules.rules.values().any(|rule| rule.is_event),
         applications: vec![0; rules.rules.len()],
-        steps: 0,
+        undone: 0,
         events: 0,
         attempts: 0,
         undoable: Vec::new(),
-        open_transactions: 0,
+        transactions: Vec::new(),
         open_tests: 0,
-        call_depth: 0,
         last_failure: None,
         history,
     };
-    let outcome = interpreter.perform(body);
+    let outcome = match (program, rule) {
+        (None, Some((index, _, rule))) => interpreter.apply_once(index, &rule.span),
+        _ => program.map_or(Ok(false), |program| interpreter.perform(program.entry)),
+    };
     interpreter.finish(outcome)
 }
 
 impl Interpreter<'_, '_> {
+    /// The applications that have been kept.
+    fn steps(&self) -> u64 {
+        self.attempts - self.undone
+    }
+
     fn evaluator(&mut self) -> &mut Evaluator {
         &mut self.applier.matcher.evaluator
     }
@@ -161,7 +168,10 @@ impl Interpreter<'_, '_> {
                 (if problem.is_limit { Stop::Limit } else { Stop::Failed }, Some(problem))
             }
         };
-        self.flush_trace()?;
+        self.close_transactions();
+        if let Err(Halt::Problem(unwritten)) = self.flush_trace().map_err(|halt| *halt) {
+            return Err(unwritten);
+        }
         let evaluator = self.applier.matcher.evaluator;
         let moment = evaluator.model.time().map(|time| moment(time, evaluator.component_name().as_deref()));
         let problem = problem.map(|mut problem| {

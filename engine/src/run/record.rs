@@ -5,7 +5,7 @@ use super::steps::{Performed, limit};
 use super::{Halt, Interpreter};
 use crate::graph::Mark;
 use crate::model::{Model, Snapshot};
-use crate::text::{Diagnostic, Result};
+use crate::text::Diagnostic;
 use graphwright_runtime::Text;
 
 /// What counts as one step of a history.
@@ -42,8 +42,18 @@ impl History {
         }
     }
 
-    pub fn checkpoint(&mut self) {
+    pub fn checkpoint(&mut self) -> Performed<()> {
         self.is_last_open = false;
+        self.has_room()
+    }
+
+    fn has_room(&self) -> Performed<()> {
+        if self.frames.len() <= self.limit {
+            return Ok(());
+        }
+        let problem =
+            Diagnostic::new(format!("the history is full: it holds {} steps", self.frames.len() - 1));
+        Err(limit(problem.with_hint("end the run sooner, and continue from its saved state")))
     }
 
     pub fn into_frames(self) -> Vec<Frame> {
@@ -53,6 +63,7 @@ impl History {
 
 /// What a failed step returns to.
 pub(super) struct Transaction {
+    is_test: bool,
     mark: Mark,
     rows: usize,
     draws: usize,
@@ -62,30 +73,32 @@ pub(super) struct Transaction {
 }
 
 impl<'a> Interpreter<'a, '_> {
-    pub(super) fn begin(&mut self) -> Transaction {
-        self.open_transactions += 1;
+    pub(super) fn begin(&mut self, is_test: bool) {
+        self.open_tests += u32::from(is_test);
         let evaluator = &mut self.applier.matcher.evaluator;
         let last_frame = |history: &History| {
             Some((history.frames.len(), history.frames.last()?.clone(), history.is_last_open))
         };
-        Transaction {
+        self.transactions.push(Transaction {
+            is_test,
             mark: evaluator.model.graph.mark(),
             rows: evaluator.rows.as_ref().map_or(0, Vec::len),
             draws: evaluator.draws.get_or_insert_default().len(),
             applied: self.undoable.len(),
             history: self.history.as_ref().and_then(last_frame),
-        }
+        });
     }
 
     fn end(&mut self) {
-        self.open_transactions -= 1;
-        if self.open_transactions == 0 {
+        if self.transactions.is_empty() {
             self.evaluator().draws = None;
             self.undoable.clear();
         }
     }
 
-    pub(super) fn roll_back(&mut self, transaction: Transaction) {
+    pub(super) fn roll_back(&mut self) {
+        let Some(transaction) = self.transactions.pop() else { return };
+        self.open_tests -= u32::from(transaction.is_test);
         let evaluator = &mut self.applier.matcher.evaluator;
         evaluator.model.graph.roll_back(transaction.mark);
         evaluator.select_component(None).unwrap_or_default();
@@ -97,7 +110,7 @@ impl<'a> Interpreter<'a, '_> {
         }
         for rule in self.undoable.drain(transaction.applied..) {
             self.applications[rule] -= 1;
-            self.steps -= 1;
+            self.undone += 1;
             self.events -= u64::from(self.rules.rules[rule].is_event);
         }
         if let Some((history, (length, last, is_last_open))) = self.history.as_mut().zip(transaction.history)
@@ -108,28 +121,28 @@ impl<'a> Interpreter<'a, '_> {
         self.end();
     }
 
-    /// Undoes what `step` did if it fails. If the run ends inside it, the state stays as it is.
-    #[inline(never)]
-    pub(super) fn transact(&mut self, step: impl FnOnce(&mut Self) -> Performed) -> Performed {
-        let transaction = self.begin();
-        let outcome = step(self);
-        if let Ok(false) = outcome {
-            self.roll_back(transaction);
-            return outcome;
+    fn keep(&mut self) {
+        if let Some(transaction) = self.transactions.pop() {
+            self.evaluator().model.graph.commit(transaction.mark);
+            self.end();
         }
-        self.evaluator().model.graph.commit(transaction.mark);
-        self.end();
-        if self.open_transactions == 0 {
-            self.flush_trace().map_err(|error| Box::new(Halt::Problem(error)))?;
-        }
-        outcome
     }
 
-    pub(super) fn flush_trace(&mut self) -> Result<()> {
-        if let Some((sink, rows)) =
-            self.settings.trace.as_mut().zip(self.applier.matcher.evaluator.rows.as_mut())
-        {
-            sink(rows)?;
+    pub(super) fn commit(&mut self) -> Performed<()> {
+        self.keep();
+        if self.transactions.is_empty() { self.flush_trace() } else { Ok(()) }
+    }
+
+    /// A run that ends inside a transaction keeps its state, but for what a test has changed.
+    pub(super) fn close_transactions(&mut self) {
+        while let Some(transaction) = self.transactions.last() {
+            if transaction.is_test { self.roll_back() } else { self.keep() }
+        }
+    }
+
+    pub(super) fn flush_trace(&mut self) -> Performed<()> {
+        if let Some((sink, rows)) = self.trace.as_mut().zip(self.applier.matcher.evaluator.rows.as_mut()) {
+            sink(rows).map_err(|error| Box::new(Halt::Problem(error.into())))?;
             rows.clear();
         }
         Ok(())
@@ -137,34 +150,30 @@ impl<'a> Interpreter<'a, '_> {
 
     /// Applies a rule, and adds the state after it to the history.
     #[cold]
-    pub(super) fn apply_recorded(&mut self, index: usize) -> Result<(), Box<Halt>> {
-        if let Some(history) = self
-            .history
-            .as_ref()
-            .filter(|history| !history.is_last_open && history.frames.len() > history.limit)
+    pub(super) fn apply_recorded(&mut self, index: usize) -> Performed<()> {
+        if let Some(history) =
+            self.history.as_ref().filter(|history| !history.is_last_open && !self.waits_for_checkpoints)
         {
-            let problem = Diagnostic::new(format!("the history is full: it holds {} steps", history.limit));
-            return Err(limit(problem.with_hint("end the run sooner, and continue from its saved state")));
+            history.has_room()?;
         }
-        let transaction = self.begin();
+        // A random order has drawn already, from the stream of the component that is still selected.
+        let ordered_by = self.evaluator().component_name();
+        self.begin(false);
         let outcome = self.applier.apply(&self.rules.rules[index].rewrite);
         let evaluator = &mut self.applier.matcher.evaluator;
-        if let Some((history, (_, last, _))) = self.history.as_mut().zip(transaction.history) {
-            // A random order has drawn from the component's stream before the rule was applied.
-            let drawn = evaluator
-                .draws
-                .iter()
-                .flat_map(|draws| &draws[transaction.draws..])
-                .map(|(name, _)| name.clone());
-            let drawn: Vec<_> = drawn.chain(evaluator.component_name()).chain([Text::new()]).collect();
+        if let (Some(history), Some(transaction)) = (&mut self.history, self.transactions.last())
+            && let Some((_, last, _)) = &transaction.history
+        {
+            let draws = evaluator.draws.iter().flat_map(|draws| &draws[transaction.draws..]);
+            let drawn: Vec<_> =
+                draws.map(|(name, _)| name.clone()).chain(ordered_by).chain([Text::new()]).collect();
             let snapshot = last.snapshot.advanced(&mut evaluator.model, &transaction.mark, drawn.into_iter());
             let replaced = history.frames.pop_if(|_| history.is_last_open).and_then(|frame| frame.rule);
             let rule = replaced.or(self.rules.rules.get_index(index).map(|(name, _)| name.clone()));
             history.frames.push(Frame { rule, snapshot });
             history.is_last_open = history.granularity == Granularity::Checkpoint;
         }
-        evaluator.model.graph.commit(transaction.mark);
-        self.end();
+        self.keep();
         outcome.map_err(|unwind| self.fault(unwind, Some(index)))
     }
 }

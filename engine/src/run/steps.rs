@@ -1,19 +1,20 @@
-//! The meaning of each step of a program.
+//! Follows the instructions of a program.
 
-use super::{Halt, Interpreter};
-use crate::ids::NodeId;
+use super::{Halt, History, Interpreter};
+use crate::expr::Operand;
+use crate::graph::MAX_ELEMENTS;
 use crate::pattern::Order;
-use crate::rules::{Guarded, Step};
+use crate::rules::{Address, Op, Rule};
 use crate::text::{Diagnostic, Span};
+use graphwright_runtime::Stream;
 use std::sync::atomic::Ordering;
 
 /// How deep programs may call one another.
-const MAX_CALL_DEPTH: u32 = 100_000;
+const MAX_CALL_DEPTH: usize = 100_000;
 /// After this many rounds in a row that succeed and apply no rule, `repeat` counts as endless.
 const MAX_IDLE_ROUNDS: u32 = 10_000;
 
-/// Whether a step succeeded.
-pub type Performed = Result<bool, Box<Halt>>;
+pub type Performed<T> = Result<T, Box<Halt>>;
 
 #[cold]
 pub fn limit(mut problem: Diagnostic) -> Box<Halt> {
@@ -21,160 +22,136 @@ pub fn limit(mut problem: Diagnostic) -> Box<Halt> {
     Box::new(Halt::Problem(problem))
 }
 
+/// Where a program stands, beside its next instruction.
+#[derive(Default)]
+struct Control {
+    /// Where each open call goes on, on failure and on success.
+    calls: Vec<[Address; 2]>,
+    counters: Vec<i64>,
+    /// For each open `any`, the untried choices and the main stream before it.
+    choices: Vec<(Vec<Address>, Stream)>,
+    /// The steps kept at the end of the last round that was watched, and for how many rounds.
+    progress: (u64, u32),
+}
+
 impl<'a> Interpreter<'a, '_> {
-    #[inline(always)]
-    pub(super) fn perform(&mut self, step: &'a Step) -> Performed {
-        match step {
-            Step::Rule(rule, span) => self.apply_once(*rule, span),
-            _ => self.compound(step),
-        }
-    }
-
-    fn compound(&mut self, step: &'a Step) -> Performed {
-        match step {
-            Step::Rule(rule, span) => self.apply_once(*rule, span),
-            Step::Sequence(steps) => {
-                for step in steps {
-                    if !self.perform(step)? {
-                        return Ok(false);
+    /// Whether the program that starts at `at` succeeds.
+    pub(super) fn perform(&mut self, mut at: Address) -> Performed<bool> {
+        let (instructions, mut control) = (&self.rules.flow.instructions[..], Control::default());
+        loop {
+            let instruction = &instructions[at as usize];
+            at = match &instruction.op {
+                Op::Apply(rule, span) => instruction.next[usize::from(self.apply_once(*rule, span)?)],
+                Op::Call(program, span) => {
+                    if control.calls.len() >= MAX_CALL_DEPTH {
+                        return Err(too_deep(span));
                     }
+                    control.calls.push(instruction.next);
+                    self.rules.programs[*program].entry
                 }
-                Ok(true)
-            }
-            Step::First(choices) => {
-                for choice in choices {
-                    if self.attempt(choice)? {
-                        return Ok(true);
-                    }
+                Op::Return(succeeded) => match control.calls.pop() {
+                    Some(next) => next[usize::from(*succeeded)],
+                    None => return Ok(*succeeded),
+                },
+                Op::Checkpoint => self.checkpoint().map(|()| instruction.next[1])?,
+                other => self.steer(other, instruction.next, &mut control)?,
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn steer(
+        &mut self,
+        op: &'a Op,
+        [failure, success]: [Address; 2],
+        control: &mut Control,
+    ) -> Performed<Address> {
+        match op {
+            Op::Exhaust(rule) => self.exhaust(*rule)?,
+            Op::ApplyEverywhere(rule) => self.apply_everywhere(*rule)?,
+            Op::Begin { is_test } => self.begin(*is_test),
+            Op::Commit => self.commit()?,
+            Op::RollBack => self.roll_back(),
+            Op::WatchProgress(span) => {
+                let (steps, rounds) = control.progress;
+                control.progress = (self.steps(), if steps == self.steps() { rounds + 1 } else { 0 });
+                if rounds > MAX_IDLE_ROUNDS {
+                    let problem = span
+                        .error("this `repeat` would never end: its step succeeds without applying a rule");
+                    return Err(limit(
+                        problem
+                            .with_hint("`try`, `all`, `if` and `repeat` never fail, so add a rule that can"),
+                    ));
                 }
-                Ok(false)
             }
-            Step::Repeat(body, span) => self.repeat(body, span),
-            Step::Try(body) => self.attempt(body).map(|_| true),
-            Step::Program(index, span) => self.call(*index, span),
-            Step::Checkpoint if self.open_tests > 0 => Ok(true),
-            Step::Checkpoint => self.checkpoint().map(|()| true),
-            Step::Times(count, body) => self.times(count, body),
-            Step::Any(choices) => self.any(choices),
-            Step::All(rule) => self.apply_everywhere(*rule),
-            Step::If(parts) => {
-                let holds = self.test(&parts[0])?;
-                self.compound(&parts[if holds { 1 } else { 2 }])
+            Op::StartCounting(count, span) => control.counters.push(self.rounds(count, span)?),
+            Op::Count => match control.counters.last_mut() {
+                Some(left @ 1..) => *left -= 1,
+                _ => return Ok(failure),
+            },
+            Op::StopCounting => _ = control.counters.pop(),
+            Op::StartChoosing(entries) => {
+                control.choices.push((entries.clone(), self.evaluator().main_stream().clone()))
             }
-        }
-    }
-
-    /// Performs a step that leaves nothing behind if it fails.
-    #[inline(always)]
-    fn attempt(&mut self, guarded: &'a Guarded) -> Performed {
-        if guarded.needs_undo {
-            self.transact(|this| this.compound(&guarded.step))
-        } else {
-            self.perform(&guarded.step)
-        }
-    }
-
-    #[inline(never)]
-    fn test(&mut self, step: &'a Step) -> Performed {
-        let transaction = self.begin();
-        self.open_tests += 1;
-        let outcome = self.compound(step);
-        self.open_tests -= 1;
-        self.roll_back(transaction);
-        outcome
-    }
-
-    #[inline(always)]
-    fn call(&mut self, program: usize, span: &Span) -> Performed {
-        if self.call_depth >= MAX_CALL_DEPTH {
-            let problem = span.error(format!("programs call one another more than {MAX_CALL_DEPTH} deep"));
-            return Err(limit(problem.with_hint("give the recursion a case that ends it, or use `repeat`")));
-        }
-        let body = &self.rules.programs[program].body;
-        self.call_depth += 1;
-        // Asking for the size of the stack costs more than a shallow call does.
-        let outcome = if self.call_depth < 8 {
-            self.compound(body)
-        } else {
-            stacker::maybe_grow(1 << 20, 1 << 24, || self.compound(body))
-        };
-        self.call_depth -= 1;
-        outcome
-    }
-
-    #[inline(always)]
-    fn repeat(&mut self, body: &'a Guarded, span: &Span) -> Performed {
-        if let Step::Rule(index, _) = body.step
-            && let rewrite = &self.rules.rules[index].rewrite
-            && matches!(rewrite.plan.pattern.order, Order::Unspecified)
-            && !rewrite.is_dpo
-        {
-            let mut place: [Option<NodeId>; 2] = [None; 2];
-            while self
-                .applier
-                .matcher
-                .find_onwards(&rewrite.plan, &mut place)
-                .map_err(|unwind| self.fault(unwind, Some(index)))?
-            {
-                self.apply_found(index)?;
+            Op::Choose => {
+                if let Some((untried, _)) =
+                    control.choices.last_mut().filter(|(untried, _)| !untried.is_empty())
+                {
+                    return Ok(untried.swap_remove(self.evaluator().main_stream().choose(untried.len())));
+                }
+                // All have failed, so the draws are undone too.
+                control
+                    .choices
+                    .pop()
+                    .into_iter()
+                    .for_each(|(_, before)| *self.evaluator().main_stream() = before);
+                return Ok(failure);
             }
-            return Ok(true);
-        }
-        let (mut steps, mut idle_rounds) = (self.steps, 0);
-        while self.attempt(body)? {
-            idle_rounds =
-                if std::mem::replace(&mut steps, self.steps) == self.steps { idle_rounds + 1 } else { 0 };
-            if idle_rounds > MAX_IDLE_ROUNDS {
-                let problem =
-                    span.error("this `repeat` would never end: its step succeeds without applying a rule");
-                return Err(limit(
-                    problem.with_hint("`try`, `all`, `if` and `repeat` never fail, so add a rule that can"),
-                ));
+            Op::StopChoosing => _ = control.choices.pop(),
+            Op::Apply(..) | Op::Call(..) | Op::Return(_) | Op::Checkpoint => {
+                unreachable!("`perform` handles these")
             }
         }
-        Ok(true)
+        Ok(success)
     }
 
-    #[inline(never)]
-    fn times(&mut self, count: &crate::expr::Expr, body: &'a Step) -> Performed {
-        let rounds = self.evaluator().int(count).map_err(|unwind| self.fault(unwind, None))?;
-        if rounds < 0 {
-            return Err(Box::new(Halt::Problem(
-                count.span.error(format!("a step cannot be done {rounds} times")),
-            )));
-        }
-        for _ in 0..rounds {
-            if !self.perform(body)? {
-                return Ok(false);
+    fn rounds(&mut self, count: &Operand<i64>, span: &Span) -> Performed<i64> {
+        match count.get(self.evaluator()).map_err(|unwind| self.fault(unwind, None))? {
+            rounds @ 0.. => Ok(rounds),
+            rounds => {
+                Err(Box::new(Halt::Problem(span.error(format!("a step cannot be done {rounds} times")))))
             }
         }
-        Ok(true)
-    }
-
-    /// Tries the choices in a random order. If all fail, the draws are undone too.
-    #[inline(never)]
-    fn any(&mut self, choices: &'a [Guarded]) -> Performed {
-        let before = self.evaluator().main_stream().clone();
-        let mut untried: Vec<_> = choices.iter().collect();
-        while !untried.is_empty() {
-            let choice = untried.swap_remove(self.evaluator().main_stream().choose(untried.len()));
-            if self.attempt(choice)? {
-                return Ok(true);
-            }
-        }
-        *self.evaluator().main_stream() = before;
-        Ok(false)
     }
 
     #[inline(always)]
     fn is_asked_to_stop(&self, steps: u64) -> bool {
-        self.settings.max_steps.is_some_and(|max| steps >= max)
-            || self.settings.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+        steps >= self.max_steps || self.interrupt.load(Ordering::Relaxed)
     }
 
-    fn checkpoint(&mut self) -> Result<(), Box<Halt>> {
-        self.history.iter_mut().for_each(|history| history.checkpoint());
-        if self.waits_for_checkpoints && self.is_asked_to_stop(self.events) {
+    #[inline(always)]
+    fn must_stop_before_rule(&self) -> bool {
+        !self.waits_for_checkpoints && self.is_asked_to_stop(self.attempts)
+    }
+
+    #[inline(always)]
+    fn checkpoint(&mut self) -> Performed<()> {
+        if self.open_tests == 0 {
+            if self.waits_for_checkpoints && self.is_asked_to_stop(self.events) {
+                return Err(Box::new(Halt::Requested));
+            }
+            self.history.as_mut().map(History::checkpoint).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// A run that stops before a rule must not keep the draw that would have chosen its match.
+    #[cold]
+    fn stop_if_applicable(&mut self, index: usize) -> Performed<()> {
+        self.begin(true);
+        let found = self.applier.find(&self.rule(index).rewrite);
+        self.roll_back();
+        if found.map_err(|unwind| self.fault(unwind, Some(index)))? {
             Err(Box::new(Halt::Requested))
         } else {
             Ok(())
@@ -182,59 +159,102 @@ impl<'a> Interpreter<'a, '_> {
     }
 
     #[inline(always)]
-    fn apply_once(&mut self, index: usize, span: &'a Span) -> Performed {
-        let rewrite = &self.rules.rules[index].rewrite;
-        if !self.applier.find(rewrite).map_err(|unwind| self.fault(unwind, Some(index)))? {
+    fn rule(&self, index: usize) -> &'a Rule {
+        &self.rules.rules[index]
+    }
+
+    #[inline(always)]
+    pub(super) fn apply_once(&mut self, index: usize, span: &'a Span) -> Performed<bool> {
+        if self.must_stop_before_rule() {
+            self.stop_if_applicable(index)?;
+        }
+        let rule = self.rule(index);
+        if !self.applier.find(&rule.rewrite).map_err(|unwind| self.fault(unwind, Some(index)))? {
             self.last_failure = Some(span);
             return Ok(false);
         }
-        self.apply_found(index).map(|()| true)
+        self.apply_found(index, rule).map(|()| true)
     }
 
     #[inline(never)]
-    fn apply_everywhere(&mut self, index: usize) -> Performed {
-        let rewrite = &self.rules.rules[index].rewrite;
-        let found = self.applier.matcher.find_all(&rewrite.plan, rewrite.component.as_ref());
+    fn exhaust(&mut self, index: usize) -> Performed<()> {
+        let (rule, mut place) = (self.rule(index), [None; 2]);
+        if rule.rewrite.is_dpo || !matches!(rule.rewrite.plan.pattern.order, Order::Unspecified) {
+            while self.apply_once(index, &rule.span)? {}
+            return Ok(());
+        }
+        while self
+            .applier
+            .matcher
+            .find_onwards(&rule.rewrite.plan, &mut place)
+            .map_err(|unwind| self.fault(unwind, Some(index)))?
+        {
+            self.apply_unless_stopped(index, rule)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn apply_everywhere(&mut self, index: usize) -> Performed<()> {
+        if self.must_stop_before_rule() {
+            self.stop_if_applicable(index)?;
+        }
+        let rule = self.rule(index);
+        let found = self.applier.matcher.find_all(&rule.rewrite.plan, rule.rewrite.component.as_ref());
         let matches = found.map_err(|unwind| self.fault(unwind, Some(index)))?;
         self.applier.watch_births(matches.len() > 1);
         let outcome = (0..matches.len()).try_for_each(|at| {
             self.applier.matcher.load(&matches, at);
-            let holds =
-                self.applier.still_applies(rewrite).map_err(|unwind| self.fault(unwind, Some(index)))?;
-            if holds { self.apply_found(index) } else { Ok(()) }
+            let holds = self
+                .applier
+                .still_applies(&rule.rewrite)
+                .map_err(|unwind| self.fault(unwind, Some(index)))?;
+            if holds { self.apply_unless_stopped(index, rule) } else { Ok(()) }
         });
         self.applier.watch_births(false);
         self.applier.matcher.recycle(matches);
-        outcome.map(|()| true)
+        outcome
+    }
+
+    fn apply_unless_stopped(&mut self, index: usize, rule: &'a Rule) -> Performed<()> {
+        if self.must_stop_before_rule() {
+            Err(Box::new(Halt::Requested))
+        } else {
+            self.apply_found(index, rule)
+        }
     }
 
     /// Applies a rule at the match in the registers.
-    #[inline(never)]
-    fn apply_found(&mut self, index: usize) -> Result<(), Box<Halt>> {
-        let rule = &self.rules.rules[index];
-        if !self.waits_for_checkpoints && self.is_asked_to_stop(self.attempts) {
-            return Err(Box::new(Halt::Requested));
-        }
+    #[inline(always)]
+    fn apply_found(&mut self, index: usize, rule: &'a Rule) -> Performed<()> {
         if self.history.is_some() {
             self.apply_recorded(index)?;
         } else {
             self.applier.apply(&rule.rewrite).map_err(|unwind| self.fault(unwind, Some(index)))?;
         }
         self.applications[index] += 1;
-        self.steps += 1;
         self.attempts += 1;
         self.events += u64::from(rule.is_event);
-        if self.open_transactions > 0 {
+        if !self.transactions.is_empty() {
             self.undoable.push(index);
-        } else if self.settings.trace.is_some() {
-            self.flush_trace().map_err(|error| Box::new(Halt::Problem(error)))?;
+        } else if self.trace.is_some() {
+            self.flush_trace()?;
         }
-        if self.evaluator().model.graph.is_full() {
-            let size = crate::graph::MAX_ELEMENTS / 1_000_000;
-            let problem =
-                rule.span.error(format!("the graph has grown past {size} million nodes, edges or values"));
-            return Err(limit(problem.with_hint("make sure that the rule stops matching at some point")));
-        }
-        Ok(())
+        if self.evaluator().model.graph.is_full() { Err(too_large(rule)) } else { Ok(()) }
     }
+}
+
+#[cold]
+fn too_deep(call: &Span) -> Box<Halt> {
+    let problem = call.error(format!("programs call one another more than {MAX_CALL_DEPTH} deep"));
+    limit(problem.with_hint("give the recursion a case that ends it, or use `repeat`"))
+}
+
+#[cold]
+fn too_large(rule: &Rule) -> Box<Halt> {
+    let problem = rule.span.error(format!(
+        "the graph has grown past {} million nodes, edges or values",
+        MAX_ELEMENTS / 1_000_000
+    ));
+    limit(problem.with_hint("make sure that the rule stops matching at some point"))
 }

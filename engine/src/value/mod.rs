@@ -103,6 +103,22 @@ impl Value {
     accessor!(as_map_mut(&mut) -> &mut Map<Value>, Self::Map(map) => Arc::make_mut(map));
     accessor!(as_record_mut(&mut) -> &mut Record, Self::Record(record) => record);
 
+    /// Drops it, and spares the call that does so if it owns nothing.
+    #[inline(always)]
+    pub fn discard(self) {
+        match &self {
+            Self::Unit | Self::Bool(_) | Self::Int(_) | Self::Float(_) | Self::Node(_) | Self::Edge(_) => {
+                std::mem::forget(self)
+            }
+            _ => drop(self),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, value: Self) {
+        std::mem::replace(self, value).discard();
+    }
+
     pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
         Self::List(Arc::new(items.into_iter().collect()))
     }

@@ -26,8 +26,9 @@ pub struct Kernel {
     pub seed: u64,
     pub time: f64,
     pub final_time: f64,
-    /// The last time at which a delay was zero, and how many events had been queued by then.
-    pub instant: (f64, i64),
+    /// When the clock was last looked at, and after how many queued events it will be again.
+    pub last_look: f64,
+    pub next_look: i64,
     pub instant_limit: i64,
     pub queue: EventQueue<Event>,
     arguments: Vec<Option<Arguments>>,
@@ -199,13 +200,13 @@ impl Occurrence<'_> {
     #[inline(always)]
     pub fn watch_zero_delays(&mut self, due: f64, place: &'static Place) -> Result<(), Fault> {
         let kernel = &mut *self.kernel;
-        if due == kernel.time {
-            let serial = kernel.queue.serial() as i64;
-            let since = if kernel.instant.0 == due { kernel.instant.1 } else { serial };
-            kernel.instant = (due, since);
-            if serial - since - 100 * kernel.network.processes.len() as i64 > kernel.instant_limit {
+        let serial = kernel.queue.serial() as i64;
+        if serial > kernel.next_look && due == kernel.time {
+            if std::mem::replace(&mut kernel.last_look, due) == due {
                 return Err(endless_chain().at(place));
             }
+            let allowed = kernel.instant_limit.saturating_add(100 * kernel.network.processes.len() as i64);
+            kernel.next_look = serial.saturating_add(allowed);
         }
         Ok(())
     }

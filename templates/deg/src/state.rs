@@ -29,8 +29,9 @@ pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
         event = event.target("next")?;
     }
     // This queue numbers its events from 0.
-    let queued_at_instant = queue.get::<i64>("serial")? - queue.get::<i64>("instant_serial")?;
-    kernel.instant = (queue.get("instant")?, kernel.queue.serial() as i64 - queued_at_instant);
+    let until_look = queue.get::<i64>("next_look")?.saturating_sub(queue.get("serial")?);
+    kernel.next_look = until_look.saturating_add(kernel.queue.serial() as i64);
+    kernel.last_look = queue.get("last_look")?;
     kernel.instant_limit = INSTANT_LIMIT;
     Ok((kernel, variables))
 }
@@ -74,8 +75,8 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
         (clock, "final_time", Data::Float(kernel.final_time)),
         (clock, "variables", variables.shared().to_declaration()),
         (queue, "serial", Data::Int(kernel.queue.serial() as i64)),
-        (queue, "instant", Data::Float(kernel.instant.0)),
-        (queue, "instant_serial", Data::Int(kernel.instant.1)),
+        (queue, "last_look", Data::Float(kernel.last_look)),
+        (queue, "next_look", Data::Int(kernel.next_look)),
     ] {
         model.nodes[node].1.set(key, value);
     }

@@ -1,38 +1,35 @@
 //! The functions that only rules have.
 
-use super::{Evaluator, Outcome};
-use crate::expr::{Expr, GraphFunction};
+use super::Evaluator;
+use super::operand::{Operand, Thunk, thunk};
+use crate::expr::GraphFunction;
 use crate::ids::Direction;
 use crate::text::{Diagnostic, Span};
 use crate::value::Value;
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Fault, ToData};
 
-impl Evaluator {
-    #[inline]
-    pub(super) fn graph_function(
-        &mut self,
-        function: GraphFunction,
-        arguments: &[Expr],
-        span: &Span,
-    ) -> Outcome<Value> {
-        match (function, arguments) {
-            (GraphFunction::Trace, _) if self.rows.is_none() => Ok(Value::Unit),
-            (GraphFunction::Fill, [record, values])
-                if let (Some(record), Some(values)) = (self.peek(record), self.peek(values)) =>
-            {
-                let filled = record.as_record().filled(values.as_record());
-                self.located(filled, span).map(Value::Record)
-            }
-            _ => {
-                let start = self.push_all(arguments)?;
-                let result = self.on_stack(function, start);
-                self.stack.truncate(start);
-                result.map_err(|error| self.raise(error.at(span)))
-            }
-        }
+pub fn compile(function: GraphFunction, arguments: Vec<Operand<Value>>, span: Span) -> Thunk<Value> {
+    if let (GraphFunction::Fill, &[Operand::OfNode(record), Operand::OfNode(values)]) =
+        (function, &arguments[..])
+    {
+        return thunk(move |evaluator| {
+            let filled = record.peek(evaluator).as_record().filled(values.peek(evaluator).as_record());
+            evaluator.located(filled, &span).map(Value::Record)
+        });
     }
+    thunk(move |evaluator| {
+        if function == GraphFunction::Trace && evaluator.rows.is_none() {
+            return Ok(Value::Unit);
+        }
+        let start = evaluator.push_all(&arguments)?;
+        let result = evaluator.on_stack(function, start);
+        evaluator.pop_to(start);
+        result.map_err(|error| evaluator.raise(error.at(&span)))
+    })
+}
 
+impl Evaluator {
     #[inline(never)]
     fn on_stack(&mut self, function: GraphFunction, start: usize) -> Result<Value, Diagnostic> {
         use GraphFunction as F;

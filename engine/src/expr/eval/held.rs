@@ -1,14 +1,16 @@
 //! Runs code that the model holds, compiling it once for each shape of its scope.
 
+use super::operand::{Native, Operand, Thunk, thunk};
+use super::routines::Body;
 use super::{Evaluator, Location, Outcome};
-use crate::expr::{Expr, HeldCall, Kind, Routine, compile_held};
-use crate::value::{Code, Shape, Type, Value};
+use crate::expr::{AttributeOf, Expr, HeldCall, Holder, Kind, Routine, compile_held};
+use crate::ids::{Element, Register};
+use crate::text::Span;
+use crate::value::{Code, Shape, Signature, Type, Value};
+use internment::Intern;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// The shapes of the records in scope and of the record to fill in.
-type Shapes = [Option<Shape>; 9];
 
 /// Compiled code, by the address of its text.
 #[derive(Default)]
@@ -19,111 +21,179 @@ struct Entry {
     _code: Code,
     /// Its value, if it is a constant in every scope.
     constant: Option<Value>,
-    routines: Vec<(Shapes, Rc<Routine>)>,
+    versions: Vec<Rc<Version>>,
 }
 
-fn address(code: &Value) -> usize {
-    Arc::as_ptr(&code.as_code().0).addr()
+/// The code for one shape of its scope.
+struct Version {
+    /// Of the records in scope, and of the record to fill in.
+    shapes: Vec<Option<Shape>>,
+    routine: Rc<Routine>,
+    body: Body,
+}
+
+/// Where a call finds a record.
+enum Source {
+    OfNode(Register, AttributeOf),
+    Attribute(AttributeOf),
+    Local(u16),
+    Computed(Operand<Value>),
+}
+
+/// A compiled [`HeldCall`].
+struct Call {
+    signature: Intern<Signature>,
+    code: Operand<Value>,
+    records: Vec<Source>,
+    arguments: Vec<Operand<Value>>,
+    fills_in: bool,
+    span: Span,
+}
+
+fn address(code: &Code) -> usize {
+    Arc::as_ptr(&code.0).addr()
+}
+
+pub fn compile<T: Native>(call: &HeldCall) -> Thunk<T> {
+    let call = Call::new(call);
+    thunk(move |evaluator| {
+        let Some(code) = call.code.peek(evaluator).map(Value::as_code) else {
+            let code = call.code.get(evaluator)?;
+            return call.run(evaluator, address(code.as_code()), Some(&code));
+        };
+        match (code.0.text.is_empty(), call.signature.result, call.arguments.last()) {
+            (true, Type::Unit, _) => Ok(T::of(&Value::Unit)),
+            (true, Type::AnyRecord, Some(template)) => template.get(evaluator).map(T::from_value),
+            _ => match evaluator.compiled.0.get(&address(code)) {
+                Some(Entry { constant: Some(value), .. }) => Ok(T::of(value)),
+                _ => call.run(evaluator, address(code), None),
+            },
+        }
+    })
 }
 
 impl Evaluator {
-    #[inline(never)]
-    pub(super) fn run_held(&mut self, call: &HeldCall) -> Outcome<Value> {
-        let start = self.stack.len();
-        let result = match self.peek(&call.code).map(|code| (code.as_code().0.text.is_empty(), address(code)))
-        {
-            Some((true, _)) if call.signature.result == Type::Unit => return Ok(Value::Unit),
-            Some((true, _)) if call.signature.result == Type::AnyRecord => {
-                return call.arguments.last().map_or(Ok(Value::Unit), |template| self.value(template));
-            }
-            Some((_, address))
-                if let Some(Entry { constant: Some(value), .. }) = self.compiled.0.get(&address) =>
-            {
-                return Ok(value.clone());
-            }
-            _ => self.prepare(call).and_then(|(routine, arguments)| self.enter(&routine, arguments)),
-        };
-        self.stack.truncate(start);
-        result
-    }
-
-    /// The code of a call, compiled for the records that it is given now, without running it.
+    /// The code of a call, typed for the records that it is given now, and their shapes.
     pub fn compile(&mut self, call: &HeldCall) -> Outcome<(Rc<Routine>, Vec<Shape>)> {
-        let start = self.stack.len();
-        let prepared = self.prepare(call).map(|(routine, _)| (routine, self.shape_list(call)));
-        self.stack.truncate(start);
-        prepared
+        let (start, call) = (self.stack.len(), Call::new(call));
+        let code = call.code.get(self)?;
+        let version =
+            call.prepare(self).and_then(|_| call.version(self, address(code.as_code()), Some(&code)));
+        self.pop_to(start);
+        version.map(|version| (version.routine.clone(), whole(&version.shapes)))
+    }
+}
+
+fn whole(shapes: &[Option<Shape>]) -> Vec<Shape> {
+    shapes.iter().map(|shape| shape.unwrap_or_else(|| Shape::new(Vec::new()))).collect()
+}
+
+impl Call {
+    fn new(call: &HeldCall) -> Self {
+        let source = |record: &Expr| match record.kind {
+            Kind::Attribute(attribute @ AttributeOf { holder: Holder::Node(node), .. }) => {
+                Source::OfNode(node, attribute)
+            }
+            Kind::Attribute(attribute) => Source::Attribute(attribute),
+            Kind::Local(index) => Source::Local(index),
+            _ => Source::Computed(Operand::new(record)),
+        };
+        Self {
+            signature: call.signature,
+            code: Operand::new(&call.code),
+            records: call.records.iter().map(source).collect(),
+            arguments: Operand::all(&call.arguments),
+            fills_in: call.signature.result == Type::AnyRecord,
+            span: call.code.span.clone(),
+        }
     }
 
-    /// Sets the scope and pushes the arguments. Returns the routine, and where those start.
+    /// `code` is given if it was computed, and so cannot be read again.
+    #[inline(never)]
+    fn run<T: Native>(&self, evaluator: &mut Evaluator, address: usize, code: Option<&Value>) -> Outcome<T> {
+        let start = evaluator.stack.len();
+        let result = self
+            .prepare(evaluator)
+            .and_then(|arguments| self.version(evaluator, address, code)?.body.enter(evaluator, arguments));
+        evaluator.pop_to(start);
+        result.map(T::from_value)
+    }
+
+    /// Sets the scope and pushes the arguments, and returns where those start.
     #[inline(always)]
-    fn prepare(&mut self, call: &HeldCall) -> Outcome<(Rc<Routine>, usize)> {
-        let code = self.locate(&call.code)?;
-        // An argument may run other held code, so the scope is set only once all are evaluated.
-        let mut scope = self.scope;
-        for (location, record) in scope.iter_mut().zip(&call.records) {
-            *location = self.locate(record)?;
+    fn prepare(&self, evaluator: &mut Evaluator) -> Outcome<usize> {
+        // An operand may run other held code, so the scope is set only once all are evaluated.
+        let mut computed = evaluator.stack.len();
+        for source in &self.records {
+            if let Source::Computed(record) = source {
+                evaluator.push_all(std::slice::from_ref(record))?;
+            }
         }
-        let arguments = self.push_all(&call.arguments)?;
-        self.scope = scope;
-        let shapes = self.shapes(call);
-        let known = self.compiled.0.get(&address(self.at(code)));
-        match known.and_then(|entry| entry.routines.iter().find(|(other, _)| *other == shapes)) {
-            Some((_, routine)) => Ok((routine.clone(), arguments)),
-            None => Ok((self.compile_anew(call, self.at(code).clone())?, arguments)),
+        let arguments = evaluator.push_all(&self.arguments)?;
+        for (index, source) in (0..evaluator.scope.len()).zip(&self.records) {
+            evaluator.scope[index] = match source {
+                Source::OfNode(node, AttributeOf { id, slot, .. }) => Location::Graph(
+                    evaluator.model.graph.cell(Element::Node(evaluator.node(*node)), *id, *slot),
+                ),
+                Source::Attribute(attribute) => Location::Graph(evaluator.cell(*attribute)),
+                Source::Local(local) => Location::Stack(evaluator.base + usize::from(*local)),
+                Source::Computed(_) => {
+                    computed += 1;
+                    Location::Stack(computed - 1)
+                }
+            };
         }
+        Ok(arguments)
     }
 
     #[inline(always)]
-    fn locate(&mut self, expr: &Expr) -> Outcome<Location> {
-        Ok(match expr.kind {
-            Kind::Attribute(attribute) => Location::Graph(self.cell(attribute)),
-            Kind::Local(index) => Location::Stack(self.base + usize::from(index)),
-            _ => Location::Stack(self.push_all(std::slice::from_ref(expr))?),
-        })
+    fn shape(&self, evaluator: &Evaluator, index: usize) -> Option<Shape> {
+        let in_scope = evaluator.scope.get(index).filter(|_| index < self.records.len());
+        in_scope
+            .map(|location| evaluator.at(*location))
+            .or_else(|| evaluator.stack.last())?
+            .as_record()
+            .shape_if_any()
     }
 
     #[inline(always)]
-    fn shapes(&self, call: &HeldCall) -> Shapes {
-        let mut shapes = Shapes::default();
-        for (shape, location) in shapes.iter_mut().zip(&self.scope[..call.records.len()]) {
-            *shape = self.at(*location).as_record().shape_if_any();
+    fn version(
+        &self,
+        evaluator: &mut Evaluator,
+        address: usize,
+        code: Option<&Value>,
+    ) -> Outcome<Rc<Version>> {
+        for version in evaluator.compiled.0.get(&address).map_or(&[][..], |entry| &entry.versions) {
+            if version.shapes.iter().enumerate().all(|(index, shape)| *shape == self.shape(evaluator, index))
+            {
+                return Ok(version.clone());
+            }
         }
-        if let (Type::AnyRecord, Some(template)) = (call.signature.result, self.stack.last()) {
-            shapes[call.records.len()] = template.as_record().shape_if_any();
-        }
-        shapes
-    }
-
-    fn shape_list(&self, call: &HeldCall) -> Vec<Shape> {
-        let count = call.records.len() + usize::from(call.signature.result == Type::AnyRecord);
-        self.shapes(call)[..count]
-            .iter()
-            .map(|shape| shape.unwrap_or_else(|| Shape::new(Vec::new())))
-            .collect()
+        self.compile_version(evaluator, code)
     }
 
     #[cold]
-    fn compile_anew(&mut self, call: &HeldCall, code: Value) -> Outcome<Rc<Routine>> {
-        let routine =
-            compile_held(code.as_code(), &call.signature, &self.shape_list(call)).map_err(|mut error| {
-                if code.as_code().is_blank() {
-                    error.span = Some(call.code.span.clone());
-                    error.message =
-                        format!("this code is blank, but must give {}", call.signature.result.describe());
-                    error.hint = Some("give the attribute a `default` in the metamodel".into());
-                }
-                self.raise(error)
-            })?;
+    fn compile_version(&self, evaluator: &mut Evaluator, code: Option<&Value>) -> Outcome<Rc<Version>> {
+        let code = code.map_or_else(|| self.code.get(evaluator), |code| Ok(code.clone()))?;
+        let (code, count) = (code.as_code(), self.records.len() + usize::from(self.fills_in));
+        let shapes: Vec<_> = (0..count).map(|index| self.shape(evaluator, index)).collect();
+        let routine = compile_held(code, &self.signature, &whole(&shapes)).map_err(|mut error| {
+            if code.is_blank() {
+                error.span = Some(self.span.clone());
+                error.message =
+                    format!("this code is blank, but must give {}", self.signature.result.describe());
+                error.hint = Some("give the attribute a `default` in the metamodel".into());
+            }
+            evaluator.raise(error)
+        })?;
         // A name such as `E` is a constant only where no variable hides it.
-        let is_literal = !code.as_code().0.text.contains(char::is_uppercase);
         let constant = match &routine.body.kind {
-            Kind::Constant(value) if is_literal => Some(value.clone()),
+            Kind::Constant(value) if !code.0.text.contains(char::is_uppercase) => Some(value.clone()),
             _ => None,
         };
-        let (routine, shapes) = (Rc::new(routine), self.shapes(call));
-        let new = || Entry { _code: code.as_code().clone(), constant, routines: Vec::new() };
-        self.compiled.0.entry(address(&code)).or_insert_with(new).routines.push((shapes, routine.clone()));
-        Ok(routine)
+        let version = Rc::new(Version { shapes, body: Body::new(&routine), routine: Rc::new(routine) });
+        let new = || Entry { _code: code.clone(), constant, versions: Vec::new() };
+        evaluator.compiled.0.entry(address(code)).or_insert_with(new).versions.push(version.clone());
+        Ok(version)
     }
 }

@@ -1,13 +1,19 @@
 //! Runs typed code on a model.
 //!
-//! There is one entry point for each scalar type, so that numbers stay in registers, and
-//! [`Evaluator::peek`] reads a stored value without copying it.
+//! Code is compiled to closures, each specialised on the type and the kind of its operands, so
+//! that numbers stay in registers and a stored value is read without a call or a copy.
 
 mod graph;
 mod held;
+mod operand;
+mod routines;
 mod scalars;
 mod statements;
 mod values;
+
+pub use operand::{Operand, Thunk};
+pub(super) use routines::Body;
+pub use statements::compile as compile_statements;
 
 use super::{AttributeOf, Expr, Holder, Kind};
 use crate::graph::Cell;
@@ -118,11 +124,12 @@ impl Evaluator {
     /// Makes the node or name that a rule acts for the current component.
     #[inline(always)]
     pub fn select_component(&mut self, component: Option<&Expr>) -> Outcome<()> {
-        self.component = match component {
+        let component = match component {
             Some(Expr { kind: Kind::Node(register), .. }) => Value::Node(self.node(*register)),
             Some(other) => self.value(other)?,
             None => Value::Unit,
         };
+        self.component.set(component);
         Ok(())
     }
 
@@ -177,35 +184,31 @@ impl Evaluator {
         }
     }
 
-    /// The value of an expression that only names one.
     #[inline(always)]
-    fn peek<'a>(&'a self, expr: &'a Expr) -> Option<&'a Value> {
-        Some(match &expr.kind {
-            Kind::Attribute(attribute) => self.model.graph.read(self.cell(*attribute)),
-            Kind::Constant(value) => value,
-            Kind::Local(index) => self.local(*index),
-            Kind::Parameter(index) => &self.parameters[usize::from(*index)],
-            Kind::ScopeField(record, field) => {
-                &self.at(self.scope[usize::from(*record)]).as_record().values()[usize::from(*field)]
-            }
-            _ => return None,
-        })
-    }
-
-    /// Looks at the value of an expression, which is copied only if it has to be computed.
-    #[inline(always)]
-    pub fn inspect<T>(&mut self, expr: &Expr, look: impl FnOnce(&Value) -> T) -> Outcome<T> {
-        match self.peek(expr) {
-            Some(value) => Ok(look(value)),
-            None => Ok(look(&self.compute(expr)?)),
+    fn update<T>(&mut self, location: Location, change: impl FnOnce(&mut Value) -> T) -> T {
+        match location {
+            Location::Graph(cell) => self.model.graph.update(cell, change),
+            Location::Stack(index) => change(&mut self.stack[index]),
         }
     }
 
     #[inline(always)]
+    fn scope_field(&self, record: u8, field: u16) -> &Value {
+        &self.at(self.scope[usize::from(record) % self.scope.len()]).as_record().values()[usize::from(field)]
+    }
+
+    /// Compiles an expression and runs it once. A caller that runs it often keeps an [`Operand`].
     pub fn value(&mut self, expr: &Expr) -> Outcome<Value> {
-        match self.peek(expr) {
-            Some(value) => Ok(value.clone()),
-            None => self.compute(expr),
-        }
+        Operand::new(expr).get(self)
+    }
+
+    /// As [`Evaluator::value`], for a condition.
+    pub fn test(&mut self, expr: &Expr) -> Outcome<bool> {
+        Operand::new(expr).get(self)
+    }
+
+    /// As [`Evaluator::value`], to look at the value.
+    pub fn inspect<T>(&mut self, expr: &Expr, look: impl FnOnce(&Value) -> T) -> Outcome<T> {
+        Operand::new(expr).inspect(self, look)
     }
 }

@@ -200,7 +200,11 @@ impl Lowerer<'_> {
                     "functions call one another more than {MAX_INSTANCE_DEPTH} deep with new types"
                 )));
             }
-            let function = Arc::new(Function { name: definition.name.clone(), routine: OnceLock::new() });
+            let function = Arc::new(Function {
+                name: definition.name.clone(),
+                routine: OnceLock::new(),
+                compiled: OnceLock::new(),
+            });
             self.instances.insert(site.clone(), (function.clone(), self.learnt_result(&site)));
             let parameters: Vec<_> = definition.parameters.iter().cloned().zip(types).collect();
             self.depth += 1;
