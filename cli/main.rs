@@ -1,8 +1,10 @@
 //! The `graphwright` command: arguments and printing.
 
 mod check;
+mod frames;
 mod inputs;
 mod print;
+mod render;
 mod run;
 
 use clap::Parser;
@@ -17,12 +19,14 @@ use std::process::ExitCode;
 enum Command {
     Check(check::Arguments),
     Run(run::Arguments),
+    Render(render::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(arguments) => check::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
+        Command::Render(arguments) => render::main(&arguments),
     };
     outcome
         .unwrap_or_else(|errors| {

@@ -1,5 +1,6 @@
 //! `graphwright run`.
 
+use crate::frames::FrameOptions;
 use crate::inputs::{ExtraRules, protect, set_parameters};
 use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
@@ -21,6 +22,8 @@ pub struct Arguments {
     rules: ExtraRules,
     #[command(flatten)]
     options: RunOptions,
+    #[command(flatten)]
+    pictures: FrameOptions,
 }
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
@@ -54,6 +57,7 @@ fn by_rules(arguments: &Arguments, formalism: &Formalism, mut model: Model) -> R
         ));
         return Err(error.with_hint("`--max-steps` limits any run").into());
     }
+    let history = arguments.pictures.prepare(formalism, &options.program)?;
     // A file that cannot be written should show before a long run, not after it.
     options.output.as_deref().map(OutputFile::create).transpose()?;
     let mut trace = options.trace.as_deref().map(TraceFile::create).transpose()?;
@@ -62,12 +66,12 @@ fn by_rules(arguments: &Arguments, formalism: &Formalism, mut model: Model) -> R
         max_steps: options.max_steps,
         interrupt: Some(interruption()),
         trace: sink.as_mut().map(|sink| sink as _),
-        history: None,
+        history,
     };
     let result = run(&formalism.rules, model, &options.program, settings)?;
     crate::print::diagnostics(result.problem.as_slice());
     trace.map(TraceFile::finish).transpose()?;
     options.output.as_deref().map(|path| result.model.save(path)).transpose()?;
     print(&result.report().render(options.json))?;
-    Ok(result.stop.exit_status())
+    Ok(result.stop.exit_status().max(arguments.pictures.write(formalism, &result)?))
 }

@@ -5,7 +5,7 @@ doc: |
 
   Process classes and their event graphs are the specification level. Processes and their pins are
   the instance level. Both are in one model, joined by `instance_of`.
-rules: [../rules/deg/checks.yaml, ../rules/deg/simulator.yaml]
+rules: [../rules/deg/checks.yaml, ../rules/deg/simulator.yaml, ../rules/deg/views.yaml]
 export: deg
 strict: true
 
@@ -34,6 +34,9 @@ code:
     arguments: {time: float}
     result: record
 
+view:
+  graph: {rankdir: LR, nodesep: 0.25, ranksep: 0.15}
+
 types:
   Named:
     abstract: true
@@ -46,7 +49,12 @@ types:
     doc: A kind of event that can cross ports. It can go wherever the type that it extends can.
     extends: [Named]
     edges:
-      extends: {to: EventType, count: 0..1}
+      extends: {to: EventType, count: 0..1, view: {label: "", dot: {arrowhead: empty, arrowsize: 1}}}
+    view:
+      - {label: "${self.name}", group: Event types, dot: {shape: cds, margin: "0.15,0.1", fillcolor: "#f1f3f5"}}
+      # Ports name their types, so only a hierarchy adds anything.
+      - when: self["extends"].is_empty() && incoming(self, "extends").is_empty()
+        hidden: true
 
   ProcessClass:
     extends: [Named]
@@ -56,28 +64,57 @@ types:
     edges:
       ports: {to: Port, contains: true, incoming: 1}
       behaviours: {to: EventGraph, contains: true, count: 1..*, incoming: 1}
+    view:
+      group: Classes
+      cluster: true
+      label: ${self.name}
+      details: |
+        ${view_fields(self.parameters, 4)}
+        ${view_fields(self.variables, 4)}
+      dot: {color: "#4a78a8", fillcolor: "#e8f0f9", fontsize: 12}
 
   Port:
     abstract: true
     extends: [Named]
     edges:
-      types: {to: EventType, count: 1..*, unique: true}
+      types: {to: EventType, count: 1..*, unique: true, view: {hidden: true}}
+    view:
+      label: ${self.name}
+      details: ${view_names(self.types)}
+      dot: {color: "#4a78a8", fillcolor: "#c9dcf1", margin: "0.05,0.02"}
 
   InputPort:
     extends: [Port]
+    view: {port: in}
 
   OutputPort:
     extends: [Port]
     attributes:
       broadcast: {type: bool, doc: An event takes every channel of the pin instead of one at random.}
     edges:
-      cable: {to: InputPort, unique: true, doc: Allows channels between the pins of the two ports.}
+      cable:
+        to: InputPort
+        unique: true
+        doc: Allows channels between the pins of the two ports.
+        view:
+          - {label: "", dot: {color: "#4a78a8", penwidth: 1.6}}
+          # A cable back into its own class would cross the behaviours, so its port names it.
+          - when: view_same_class(source(self), target(self))
+            hidden: true
+    view:
+      - port: out
+        details: |
+          ${view_names(self.types)}
+          ${view_around("cable to ", view_own_cables(self), "")}
+      - when: self.broadcast
+        label: ${self.name} (broadcast)
 
   EventGraph:
     doc: One behaviour of a class.
     extends: [Named]
     edges:
       events: {to: EventNode, contains: true, incoming: 1}
+    view: {cluster: true, label: "${self.name}", dot: {color: "#9db7d3", fontcolor: "#34597f", fontsize: 10}}
 
   EventNode:
     doc: What happens when an event of this name occurs or, if it is external, an event to send.
@@ -98,6 +135,28 @@ types:
           priority: {type: int, doc: Of events at one time the highest priority occurs first.}
           ports: {type: list<string>, doc: The output ports through which an external event leaves.}
           cancels: {type: bool, doc: It removes the next such event instead of scheduling one.}
+        view:
+          - label: |
+              ${view_around("[", view_code(self.condition, "true"), "]")}
+              ${view_around("after ", view_code(self.delay, "0"), "")}
+              ${view_around("with ", view_arguments(self.arguments), "")}
+              ${view_priority(self.priority)}
+              ${view_around("via ", join(self.ports, ", "), "")}
+            dot: {weight: 8}
+          - {when: self.cancels, dot: {style: dashed}}
+    view:
+      - label: ${self.name}${view_around("(", join(field_names(self.parameters), ", "), ")")}
+        details: |
+          ${view_around("to ", self.behaviour, "")}
+          ${view_action(self.action)}
+        dot: {shape: ellipse, margin: "0.03,0.02", height: 0.45, fillcolor: "#fffaf0"}
+      # An ellipse around a long action would be mostly empty.
+      - when: view_action(self.action).len() > 60
+        dot: {shape: box, style: rounded, margin: "0.1,0.06"}
+      - {when: self.initial, dot: {peripheries: 2}}
+      - {when: self.external, dot: {shape: cds, margin: "0.16,0.13", color: "#4a78a8", fillcolor: "#c9dcf1"}}
+      - when: incoming(self, "event").len() > 0
+        dot: &occurring {color: "#c0392b", fillcolor: "#fbe3e0", penwidth: 2}
 
   # The instance level
 
@@ -107,22 +166,38 @@ types:
       parameters: record
       started: {type: bool, doc: Its initial event has been scheduled.}
     edges:
-      instance_of: {to: ProcessClass, count: 1}
-      current: {to: EventGraph, count: 0..1, doc: If left out it is the first behaviour of the class.}
+      instance_of: {to: ProcessClass, count: 1, view: {hidden: true}}
+      current:
+        to: EventGraph
+        count: 0..1
+        doc: If left out it is the first behaviour of the class.
+        view: {hidden: true}
       pins: {to: Pin, contains: true, incoming: 1}
+    view:
+      - group: Processes
+        label: |
+          ${id(self)} : ${view_names(outgoing(self, "instance_of"))}
+        details: |
+          ${view_around("«", view_behaviour(self), "»")}
+          ${view_state(self)}
+        dot: {style: rounded, color: "#3f8654", fillcolor: "#e9f5ea"}
+      - {when: 'incoming(self, "process").len() > 0', dot: *occurring}
 
   Pin:
     abstract: true
     edges:
-      instance_of: {to: Port, count: 1}
+      instance_of: {to: Port, count: 1, view: {hidden: true}}
+    view: {dot: {color: "#3f8654", fillcolor: "#c8e6cd", fontsize: 9}}
 
   InputPin:
     extends: [Pin]
+    view: {port: in}
 
   OutputPin:
     extends: [Pin]
     edges:
-      channel: {to: InputPin}
+      channel: {to: InputPin, view: {label: "", dot: {color: "#3f8654", penwidth: 1.6}}}
+    view: {port: out}
 
   # The state of a simulation
 
@@ -132,6 +207,13 @@ types:
       time: float
       final_time: {type: float, default: .inf}
       variables: {type: record, doc: The variables that all processes share.}
+    view:
+      group: Simulation
+      label: time ${view_time(self.time)}
+      details: |
+        ends at ${view_time(self.final_time)}
+        ${view_fields(self.variables, 1)}
+      dot: {style: rounded, fillcolor: "#f1f3f5"}
 
   EventQueue:
     count: 0..1
@@ -143,6 +225,7 @@ types:
     edges:
       first: {to: Bottom, count: 1, incoming: 1}
       waiting: {to: Event, incoming: 0..1, doc: New events that are not in the queue yet.}
+    view: {hidden: true}
 
   QueueEntry:
     doc: The queue is sorted by time, then by falling priority, then by serial number.
@@ -153,15 +236,18 @@ types:
       serial: int
       queued: bool
     edges:
-      next: {to: QueueEntry, count: 0..1, incoming: 0..1}
+      next: {to: QueueEntry, count: 0..1, incoming: 0..1, view: {label: "", dot: {color: "#a87a1f"}}}
+    view: {group: Simulation, dot: {color: "#a87a1f", fillcolor: "#fdf3d8"}}
 
   Bottom:
     doc: The sentinel before the first event.
     extends: [QueueEntry]
+    view: {label: bottom, dot: &sentinel {fillcolor: "#a87a1f", fontcolor: white, fontsize: 9}}
 
   Top:
     doc: The sentinel after the last event.
     extends: [QueueEntry]
+    view: {label: top, dot: *sentinel}
 
   Event:
     doc: One occurrence to come. A model may hold some from the start, as inputs from outside.
@@ -171,8 +257,17 @@ types:
       arguments: record
       behaviour: string
     edges:
-      receiver: {to: Process, count: 0..1}
-      leaves: {to: OutputPin, count: 0..1}
+      receiver: {to: Process, count: 0..1, view: {hidden: true}}
+      leaves: {to: OutputPin, count: 0..1, view: {hidden: true}}
+    view:
+      - label: ${self.name} ${self.behaviour}
+        details: |
+          at ${view_time(self.time)}
+          ${view_around("for ", view_ids(self.receiver), "")}
+          ${view_around("leaving ", view_ids(self.leaves), "")}
+          ${view_fields(self.arguments, 1)}
+          ${view_priority(self.priority)}
+      - {when: "!self.queued", dot: {style: dashed}}
 
   ExecutionPointer:
     doc: Marks the event that is occurring, while its transitions are tried.
@@ -184,6 +279,14 @@ types:
       due: {type: float, doc: The time of the event that it will schedule.}
       passed: {type: record, doc: The arguments of that event.}
     edges:
-      process: {to: Process, count: 1}
-      event: {to: EventNode, count: 0..1}
-      sends: {to: Event, incoming: 0..1, doc: Events that are at an output pin.}
+      process: {to: Process, count: 1, view: {hidden: true}}
+      event: {to: EventNode, count: 0..1, view: {hidden: true}}
+      sends: {to: Event, incoming: 0..1, doc: Events that are at an output pin., view: {hidden: true}}
+    view:
+      group: Simulation
+      label: execution pointer
+      details: |
+        ${view_names(self.event)} in ${view_ids(outgoing(self, "process"))}
+        ${view_fields(self.arguments, 1)}
+        ${if self.tested == 0 { "" } else { `transition ${self.tested} ${if self.fires { "fires" } else { "is done" }}` }}
+      dot: *occurring

@@ -7,12 +7,14 @@ use crate::pattern::Matcher;
 use crate::rules::RuleSet;
 use crate::text::yaml::Document;
 use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity};
+use crate::view::{Picture, Views, draw_model};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct Formalism {
     pub metamodel: Arc<Metamodel>,
     pub rules: RuleSet,
+    pub views: Views,
 }
 
 /// What a file holds, beside the formalism that it belongs to.
@@ -70,7 +72,8 @@ impl Formalism {
     ) -> Result<Self, Diagnostics> {
         let metamodel = Arc::new(Metamodel::read(metamodel, library)?);
         let rules = RuleSet::read(&metamodel, extra_rules, library)?;
-        Ok(Self { metamodel, rules })
+        let views = Views::read(&metamodel, &rules)?;
+        Ok(Self { metamodel, rules, views })
     }
 
     /// A matcher over the model, with the parameters of the rules.
@@ -97,6 +100,11 @@ impl Formalism {
         let mut errors = if self.metamodel.strict { self.check(model) } else { Vec::new() };
         errors.retain(|finding| finding.severity == Severity::Error);
         Diagnostics(errors).finish()
+    }
+
+    /// The picture of a model, and a warning for each part of a view that fails on it.
+    pub fn draw(&self, model: Model) -> (Picture, Vec<Diagnostic>) {
+        draw_model(&self.views, model, self.rules.parameter_values())
     }
 
     /// Every file on disk that the formalism was read from.

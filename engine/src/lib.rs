@@ -13,6 +13,7 @@
 //! | [`pattern`] | patterns, their plans and their matches |
 //! | [`rules`] | rules, checks and programs |
 //! | [`run`] | the interpreter |
+//! | [`view`] | pictures of models, metamodels and rules |
 
 pub mod expr;
 mod formalism;
@@ -25,5 +26,6 @@ pub mod rules;
 pub mod run;
 pub mod text;
 pub mod value;
+pub mod view;
 
 pub use formalism::{Content, Formalism};

@@ -1,0 +1,102 @@
+//! Users' text as Graphviz labels, in which nothing that it holds has a meaning.
+
+use super::picture::Style;
+
+/// Graphviz refuses a string of more than 16 kB, and a reader gives up long before.
+const LONGEST_LINE: usize = 120;
+const MOST_LINES: usize = 60;
+
+#[derive(Clone, Default)]
+pub struct Label {
+    pub title: String,
+    /// Smaller lines under the title, flush left.
+    pub details: String,
+    /// The details keep their columns.
+    pub is_code: bool,
+}
+
+impl Label {
+    pub fn new(title: impl Into<String>, details: impl Into<String>) -> Self {
+        Self { title: title.into(), details: details.into(), is_code: false }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.title.trim().is_empty() && !self.has_details()
+    }
+
+    pub fn has_details(&self) -> bool {
+        !self.details.trim().is_empty()
+    }
+
+    /// A table of the title and the details. `frame` has the attributes of the table.
+    pub fn table(&self, font_size: f64, title: Title, frame: &str) -> String {
+        let (start, end) = if title == Title::Plain { ("", "") } else { ("<b>", "</b>") };
+        let heading: Vec<_> = lines(&self.title).map(|line| [start, &html(&line), end].concat()).collect();
+        let details: String = lines(&self.details).map(|line| html(&line) + "<br align=\"left\"/>").collect();
+        let align = if title == Title::FlushLeft { " align=\"left\"" } else { "" };
+        let mut rows = String::new();
+        if !heading.is_empty() {
+            rows += &format!("<tr><td{align}>{}</td></tr>", heading.join("<br/>"));
+        }
+        if !details.is_empty() {
+            let (size, face) = (font_size - 1.5, if self.is_code { " face=\"Courier\"" } else { "" });
+            rows += &format!("<tr><td{align}><font point-size=\"{size}\"{face}>{details}</font></td></tr>");
+        }
+        format!("<table {frame}>{}</table>", if rows.is_empty() { "<tr><td></td></tr>" } else { &rows })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Title {
+    Plain,
+    Bold,
+    /// And bold.
+    FlushLeft,
+}
+
+/// The attributes of a table that only arranges what it holds.
+pub const BARE: &str = "border=\"0\" cellspacing=\"0\" cellpadding=\"1\"";
+
+/// The attributes of a table or a cell that is painted like a node with this style.
+pub fn painted(style: &Style) -> String {
+    let get = |name| style.get(name).map(String::as_str);
+    let width = get("penwidth").and_then(|width| width.parse().ok()).unwrap_or(1.0_f64).clamp(0.0, 9.0);
+    let (line, fill) = (html(get("color").unwrap_or(INK)), html(get("fillcolor").unwrap_or("white")));
+    format!("border=\"{}\" color=\"{line}\" bgcolor=\"{fill}\"", width.round())
+}
+
+/// The colour of lines that have none of their own.
+pub const INK: &str = "#3d4752";
+
+/// The lines that are not blank, so that a template can leave one out, cut to a size that fits.
+fn lines(text: &str) -> impl Iterator<Item = String> {
+    let visible = |c: char| match c {
+        '\t' => ' ',
+        // XML has no way to write these.
+        _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    lines.take(MOST_LINES + 1).enumerate().map(move |(number, line)| match number {
+        MOST_LINES => "…".into(),
+        _ => {
+            let cut = line.chars().nth(LONGEST_LINE).map(|_| '…');
+            line.chars().take(LONGEST_LINE).map(visible).chain(cut).collect()
+        }
+    })
+}
+
+/// Graphviz expands `\N` and `&amp;` in both kinds of label.
+fn without_expansions(line: &str) -> String {
+    line.replace('\\', "\\\\").replace('&', "&amp;")
+}
+
+fn html(line: &str) -> String {
+    without_expansions(line).replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// A DOT string that shows this text.
+pub fn quoted(text: &str) -> String {
+    let lines: Vec<_> = lines(text).map(|line| without_expansions(&line).replace('"', "\\\"")).collect();
+    format!("\"{}\"", lines.join("\\n"))
+}

@@ -1,0 +1,28 @@
+//! Pictures of models, metamodels and rules.
+//!
+//! ```text
+//! model + views ─┐
+//! metamodel ─────┼─▶ Picture ─▶ DOT ─▶ Graphviz ─▶ SVG, PNG, PDF
+//! rules ─────────┘
+//! ```
+
+mod arrange;
+mod attributes;
+mod classes;
+mod dot;
+mod graphviz;
+mod label;
+mod look;
+mod model;
+mod nesting;
+mod picture;
+mod read;
+mod rules;
+mod sketch;
+
+pub use classes::draw_metamodel;
+pub use graphviz::{Format, Rendered};
+pub use model::draw_model;
+pub use picture::Picture;
+pub use read::Views;
+pub use rules::draw_rules;

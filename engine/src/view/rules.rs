@@ -1,0 +1,202 @@
+//! Rules and checks as rows of panels: NAC | LHS | RHS.
+//!
+//! They are drawn as they are written, with their authors' names for things. They have been
+//! checked by then, so nothing here looks for errors.
+
+use super::label::Label;
+use super::picture::{Arrow, Figure, Picture, Side, Style, style};
+use super::sketch::{Part, Sketch};
+use crate::rules::RuleSet;
+use crate::text::yaml::{Document, Node};
+use crate::text::{Diagnostic, Result};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+/// The colours of a part's outline and of its fill.
+type Paint = [&'static str; 2];
+const KEPT: Paint = ["#3d4752", "#ffffff"];
+const DELETED: Paint = ["#c0392b", "#fbe3e0"];
+const CREATED: Paint = ["#1e7e44", "#dcf3e2"];
+const FORBIDDEN: Paint = ["#b4690e", "#fdefd6"];
+const REQUIRED: Paint = ["#2563a8", "#dce9f7"];
+
+/// Draws the rules and checks that `file` defines, or the one of the whole set that is named `only`.
+pub fn draw_rules(rules: &RuleSet, file: Option<&Document>, only: Option<&str>) -> Result<Picture> {
+    let mut definitions = IndexMap::new();
+    let documents = rules.documents.iter().map(|document| &**document);
+    for document in file.filter(|_| only.is_none()).map_or_else(|| documents.collect(), |file| vec![file]) {
+        for section in ["rules", "checks"] {
+            let entries = document.root().get(section).into_iter().flat_map(Node::pairs);
+            definitions.extend(entries.filter_map(|(name, rule)| Some(((section, name.scalar()?), rule))));
+        }
+    }
+    if let Some(name) = only {
+        let error = Diagnostic::new(format!("there is no rule or check `{name}`"))
+            .suggesting(name, definitions.keys().map(|(_, name)| name));
+        definitions.retain(|(_, other), _| *other == name);
+        if definitions.is_empty() {
+            return Err(error);
+        }
+    } else if definitions.is_empty() {
+        return Err(Diagnostic::new("this file has no rules or checks to draw")
+            .with_hint("`--rule NAME` draws one from any file of the formalism"));
+    }
+    let layout = style([("nodesep", "0.3"), ("ranksep", "0.12")]);
+    let mut picture = Picture { name: "rules".into(), style: layout, is_stacked: true, ..Picture::default() };
+    for ((section, name), rule) in definitions {
+        let title = if section == "checks" { format!("check {name}") } else { name.into() };
+        picture.add_rule(title, rule, Sketch::default(), section == "checks")?;
+    }
+    Ok(picture)
+}
+
+impl Picture {
+    /// `sketch` has the parts of the rules around this one.
+    fn add_rule(&mut self, title: String, rule: Node<'_>, mut sketch: Sketch, is_check: bool) -> Result<()> {
+        let settings = style([("color", "#c5ccd3"), ("fontsize", "13")]);
+        let label = Label::new(&title, "");
+        let row = self.add(Figure {
+            name: title.clone(),
+            label,
+            style: settings,
+            is_cluster: true,
+            ..Figure::default()
+        });
+        let mut left = sketch.add(rule.get("match"))?;
+        let deleted: Vec<_> = items(rule, "delete").filter_map(|name| sketch.find(name.scalar()?)).collect();
+        let first_created = sketch.parts.len();
+        self.add_conditions(row, rule, &sketch, "")?;
+        let created = sketch.add(rule.get("create"))?;
+        // What an `each` takes from the rule around it is shown wherever it is needed.
+        left.extend(created.iter().chain(&deleted).filter(|&&part| part < first_created));
+        left.extend(left.clone().iter().flat_map(|&part| sketch.parts[part].ends).flatten());
+        let is_gone = |part: usize| {
+            deleted.contains(&part)
+                || sketch.parts[part].ends.iter().flatten().any(|end| deleted.contains(end))
+        };
+        let shown = left.iter().map(|&part| (part, if is_gone(part) { DELETED } else { KEPT }));
+        let notes = clauses(rule, &["where", "order", "injective", "semantics", "compiles", "message"]);
+        self.add_panel(row, if is_check { "match" } else { "LHS" }, &sketch, shown, notes, 0);
+        if !is_check {
+            let kept = left.iter().filter(|&&part| !is_gone(part)).map(|&part| (part, KEPT));
+            let new = created.iter().filter(|&&part| part >= first_created).map(|&part| (part, CREATED));
+            let shown = kept.chain(new.filter(|&(part, _)| !is_gone(part)));
+            self.add_panel(row, "RHS", &sketch, shown, clauses(rule, &["do"]), first_created);
+        }
+        self.keep_in_order(row);
+        items(rule, "each")
+            .try_for_each(|each| self.add_rule(format!("{title}, for each"), each, sketch.clone(), false))
+    }
+
+    /// A panel for each `unless` and `require`, and for those inside them.
+    fn add_conditions(&mut self, row: usize, owner: Node<'_>, outer: &Sketch, within: &str) -> Result<()> {
+        for (key, kind, paint) in [("unless", "NAC", FORBIDDEN), ("require", "PAC", REQUIRED)] {
+            let is_alone = items(owner, key).count() == 1;
+            for (index, condition) in items(owner, key).enumerate() {
+                let number = if is_alone { String::new() } else { format!(" {}", index + 1) };
+                let (title, mut sketch) = (format!("{kind}{number}{within}"), outer.clone());
+                let parts =
+                    sketch.add(if condition.is_map() { condition.get("match") } else { Some(condition) })?;
+                self.add_conditions(row, condition, &sketch, &format!(" of {title}"))?;
+                let shown =
+                    parts.iter().map(|&part| (part, if part < outer.parts.len() { KEPT } else { paint }));
+                self.add_panel(row, &title, &sketch, shown, clauses(condition, &["where", "injective"]), 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Attribute values are shown from the part `first_valued` on: `do` may change those that matched.
+    fn add_panel(
+        &mut self,
+        row: usize,
+        title: &str,
+        sketch: &Sketch,
+        shown: impl Iterator<Item = (usize, Paint)>,
+        notes: String,
+        first_valued: usize,
+    ) {
+        let (name, label) = (format!("{} {title}", self.figures[row].name), Label::new(title, ""));
+        let settings = style([
+            ("color", "#aab3bc"),
+            ("fillcolor", "#f7f8fa"), ("margin", "14"),
+            ("style", "filled"),
+            ("fontcolor", "#5b6670"),
+        ]);
+        let panel = Figure {
+            name: name.clone(),
+            label,
+            style: settings,
+            is_cluster: true,
+            parent: Some(row),
+            ..Figure::default()
+        };
+        let parent = Some(self.add(panel));
+        let (edges, nodes): (Vec<_>, Vec<_>) =
+            shown.partition(|&(part, _)| sketch.parts[part].ends.is_some());
+        let label = |index: usize| {
+            let part: &Part = &sketch.parts[index];
+            Label::new(
+                part.title(),
+                if index >= first_valued { part.values.join("\n") } else { String::new() },
+            )
+        };
+        let mut figures = FxHashMap::default();
+        for (part, [line, fill]) in nodes {
+            let style = style([("color", line), ("fillcolor", fill), ("style", "rounded,filled")]);
+            let name = format!("{name} {part}");
+            figures.insert(
+                part,
+                self.add(Figure { name, label: label(part), style, parent, ..Figure::default() }),
+            );
+        }
+        for (part, paint @ [line, _]) in edges {
+            let mut settings = if paint == KEPT {
+                Style::new()
+            } else {
+                style([("color", line), ("fontcolor", line), ("penwidth", "1.5")])
+            };
+            settings.extend(sketch.parts[part].is_path.then(|| ("style", "dashed".into())));
+            let ends = sketch.parts[part].ends.map(|ends| ends.map(|end| figures.get(&end).copied()));
+            if let Some([Some(tail), Some(head)]) = ends {
+                self.arrows.push(Arrow { ends: [tail, head], label: label(part), style: settings });
+            }
+        }
+        if !notes.is_empty() {
+            let label = Label { is_code: true, ..Label::new("", notes) };
+            let (style, side) = (style([("shape", "note"), ("color", "#aab3bc")]), Some(Side::Last));
+            self.add(Figure {
+                name: format!("{name} notes"),
+                label,
+                style,
+                side,
+                parent,
+                ..Figure::default()
+            });
+        }
+    }
+}
+
+fn items<'a>(owner: Node<'a>, key: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    owner.get(key).into_iter().flat_map(Node::items)
+}
+
+/// Each of these keys that is written, with its value.
+fn clauses(owner: Node<'_>, keys: &[&str]) -> String {
+    let clause = |key: &&str| {
+        let text = inline(owner.get(key)?);
+        if text.trim_end().lines().count() == 1 {
+            return Some(format!("{key} {text}\n"));
+        }
+        Some(format!("{key}\n{}", text.lines().map(|line| format!("  {line}\n")).collect::<String>()))
+    };
+    keys.iter().filter_map(clause).collect()
+}
+
+fn inline(value: Node<'_>) -> String {
+    match value.scalar() {
+        Some(text) => text.into(),
+        None if value.is_list() => format!("[{}]", value.items().map(inline).collect::<Vec<_>>().join(", ")),
+        None => value.pairs().map(|(key, value)| format!("{} {}\n", inline(key), inline(value))).collect(),
+    }
+}
