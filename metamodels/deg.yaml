@@ -105,7 +105,7 @@ types:
       - port: out
         details: |
           ${view_names(self.types)}
-          ${view_around("cable to ", view_own_cables(self), "")}
+          ${view_around("cable → ", view_own_cables(self), "")}
       - when: self.broadcast
         label: ${self.name} (broadcast)
 

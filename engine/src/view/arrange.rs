@@ -2,20 +2,39 @@
 
 use super::label::Label;
 use super::picture::{Arrow, Figure, Picture, Side, style};
+use petgraph::graph::DiGraph;
 use petgraph::unionfind::UnionFind;
+use petgraph::visit::DfsPostOrder;
 
 /// How many members of a group that no arrow joins stand in one line.
 const LONGEST_LINE: usize = 8;
 
 impl Picture {
-    /// Whether arrows close a ring of three or more figures, whichever way they point.
-    pub(super) fn has_ring(&self) -> bool {
+    /// How many arrows close a ring of three or more figures, whichever way they point.
+    pub(super) fn rings(&self) -> usize {
         let mut pairs: Vec<_> =
             self.arrows.iter().map(|Arrow { ends: [a, b], .. }| (*a.min(b), *a.max(b))).collect();
         pairs.sort_unstable();
         pairs.dedup();
         let mut joined = UnionFind::new(self.figures.len());
-        pairs.into_iter().any(|(a, b)| a != b && !joined.union(a, b))
+        pairs.into_iter().filter(|&(a, b)| a != b && !joined.union(a, b)).count()
+    }
+
+    /// By arrow: whether it closes a cycle, and so has to run against the direction of reading.
+    /// `shapes` has, by figure, the one that it is drawn as a part of.
+    pub(super) fn returning_arrows(&self, shapes: &[usize]) -> Vec<bool> {
+        let ends = |arrow: &Arrow| arrow.ends.map(|end| shapes[end]);
+        let pairs = self.arrows.iter().map(ends).map(|[tail, head]| (tail as u32, head as u32));
+        let graph = DiGraph::<(), ()>::from_edges(pairs);
+        let (mut search, mut finished, mut clock) = (DfsPostOrder::empty(&graph), vec![0; shapes.len()], 0);
+        for start in graph.node_indices() {
+            search.move_to(start);
+            while let Some(shape) = search.next(&graph) {
+                clock += 1;
+                finished[shape.index()] = clock;
+            }
+        }
+        self.arrows.iter().map(ends).map(|[tail, head]| finished[tail] <= finished[head]).collect()
     }
 
     pub(super) fn arrange(&mut self, groups: impl Iterator<Item = usize>) {

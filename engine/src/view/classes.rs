@@ -16,16 +16,12 @@ pub fn draw_metamodel(metamodel: &Metamodel) -> Picture {
         let (kind, fill) = if ty.is_abstract { ("«abstract»\n", "#f1f3f5") } else { ("", "#dce9f7") };
         let title = format!("{kind}{}{}", ty.name, bounds(ty.count));
         let label = Label::new(title, declarations(metamodel, Owner::Node(id), ty.attributes.values()));
-        let style = style([("fillcolor", fill), ("margin", "0.12,0.06")]);
-        picture.add(Figure { name: ty.name.to_string(), label, style, ..Figure::default() });
+        let paint = style([("fillcolor", fill), ("margin", "0.12,0.06")]);
+        picture.add(Figure { name: ty.name.to_string(), label, style: paint, ..Figure::default() });
         for parent in &ty.parents {
             // Drawn from the parent, which therefore stands above.
-            let style = super::picture::style([
-                ("dir", "back"),
-                ("arrowtail", "empty"),
-                ("arrowsize", "1.3"),
-                ("color", "#8793a0"),
-            ]);
+            let style =
+                style([("dir", "back"), ("arrowtail", "empty"), ("arrowsize", "1.3"), ("color", "#8793a0")]);
             picture.arrows.push(Arrow { ends: [parent.index(), id.index()], label: Label::default(), style });
         }
     }

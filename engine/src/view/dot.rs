@@ -23,7 +23,8 @@ impl Picture {
             roots.reverse();
         }
         stmts.extend(roots);
-        stmts.extend(self.arrows.iter().map(|arrow| writer.arrow(arrow)));
+        let arrows = self.arrows.iter().zip(self.returning_arrows(&writer.shapes));
+        stmts.extend(arrows.map(|(arrow, returns)| writer.arrow(arrow, returns)));
         let graph = Graph::DiGraph { id: text(&self.name), strict: false, stmts };
         graph.print(PrinterContext::default().with_inline_size(0)) + "\n"
     }
@@ -31,26 +32,26 @@ impl Picture {
 
 struct Writer<'a> {
     picture: &'a Picture,
-    /// These three are by figure.
+    /// These four are by figure.
     names: Vec<String>,
     is_cluster: Vec<bool>,
     has_arrows: Vec<bool>,
+    /// The figure itself or, for a port that is a cell in a table, the one that holds it.
+    shapes: Vec<usize>,
     /// The points of the compass at the first and the last side of a figure.
     compass: [&'static str; 2],
 }
 
 impl<'a> Writer<'a> {
     fn new(picture: &'a Picture) -> Self {
-        let mut taken = FxHashSet::default();
+        let (mut taken, mut ports) = (FxHashSet::default(), FxHashSet::default());
         let names = picture.figures.iter().enumerate().map(|(index, figure)| {
             let is_plain = (1..100).contains(&figure.name.len())
                 && figure.name.chars().all(|c| c.is_alphanumeric() || "_. ".contains(c));
             // Graphviz compares the names of ports without regard to case.
-            if is_plain && taken.insert(figure.name.to_lowercase()) {
-                figure.name.clone()
-            } else {
-                format!("#{index}")
-            }
+            let is_free = taken.insert(&figure.name)
+                && (figure.side.is_none() || ports.insert((figure.parent, figure.name.to_lowercase())));
+            if is_plain && is_free { figure.name.clone() } else { format!("#{index}") }
         });
         let mut has_arrows = vec![false; picture.figures.len()];
         picture.arrows.iter().flat_map(|arrow| arrow.ends).for_each(|end| has_arrows[end] = true);
@@ -60,8 +61,14 @@ impl<'a> Writer<'a> {
             Some("BT") => ["s", "n"],
             _ => ["n", "s"],
         };
-        let is_cluster = (0..picture.figures.len()).map(|figure| picture.is_cluster(figure)).collect();
-        Self { picture, names: names.collect(), is_cluster, has_arrows, compass }
+        let is_cluster: Vec<_> =
+            (0..picture.figures.len()).map(|figure| picture.is_cluster(figure)).collect();
+        let shapes = picture
+            .figures
+            .iter()
+            .enumerate()
+            .map(|(index, figure)| figure.parent.filter(|&parent| !is_cluster[parent]).unwrap_or(index));
+        Self { picture, names: names.collect(), shapes: shapes.collect(), is_cluster, has_arrows, compass }
     }
 
     fn is_sideways(&self) -> bool {
@@ -190,7 +197,8 @@ impl<'a> Writer<'a> {
         let cells = self.children_at(index, Some(side)).flat_map(|child| {
             let port = &self.picture.figures[child];
             let size = font_size(&port.style, NODE_FONT_SIZE);
-            let content = format!("<font point-size=\"{size}\">{}</font>", port.label.table(size, Title::Plain, BARE));
+            let content =
+                format!("<font point-size=\"{size}\">{}</font>", port.label.table(size, Title::Plain, BARE));
             let (name, paint) = (&self.names[child], painted(&port.style));
             [format!("<td port=\"{name}\" {paint} cellpadding=\"1\">{content}</td>"), GAP.into()]
         });
@@ -198,12 +206,18 @@ impl<'a> Writer<'a> {
         (!cells.is_empty()).then(|| strip([GAP.into()].into_iter().chain(cells), !self.is_sideways()))
     }
 
-    fn arrow(&self, arrow: &Arrow) -> Stmt {
+    fn arrow(&self, arrow: &Arrow, returns: bool) -> Stmt {
         let ([tail, head], mut settings) = (arrow.ends, arrow.style.clone());
         for (key, end, other) in [("ltail", tail, head), ("lhead", head, tail)] {
             if self.is_cluster[end] && !self.picture.is_within(other, end) {
                 settings.insert(key, self.cluster_name(end));
             }
+        }
+        let figures = &self.picture.figures;
+        let [from, to] = arrow.ends.map(|end| figures[self.shapes[end]].parent);
+        if returns && from != to && arrow.ends.iter().all(|&end| figures[end].side.is_some()) {
+            // Across frames, Graphviz would break the cycle at another arrow than this one.
+            settings.entry("constraint").or_insert("false".into());
         }
         if self.picture.is_stacked && settings.get("style").is_none_or(|style| style != "invis") {
             // In the parts that it packs, Graphviz 2.43 drops a label unless a rank is free for it.
@@ -214,18 +228,21 @@ impl<'a> Writer<'a> {
             true => attributes(&settings),
             false => labelled(&settings, label(&arrow.label, &arrow.style, EDGE_FONT_SIZE, Title::Plain)),
         };
-        Edge { ty: EdgeTy::Pair(self.end(tail), self.end(head)), attributes }.into()
+        Edge { ty: EdgeTy::Pair(self.end(tail, returns), self.end(head, returns)), attributes }.into()
     }
 
-    fn end(&self, index: usize) -> Vertex {
-        let (figure, name) = (&self.picture.figures[index], text(&self.names[index]));
-        Vertex::N(match figure.parent.filter(|&parent| !self.is_cluster[parent]).zip(figure.side) {
-            Some((holder, side)) => {
-                let compass = self.compass[side as usize].into();
-                NodeId(text(&self.names[holder]), Some(Port(Some(name), Some(compass))))
-            }
-            None => NodeId(name, None),
-        })
+    fn end(&self, index: usize, returns: bool) -> Vertex {
+        let (shape, name) = (self.shapes[index], text(&self.names[index]));
+        let Some(side) = self.picture.figures[index].side.filter(|_| shape != index) else {
+            return Vertex::N(NodeId(name, None));
+        };
+        // An arrow that runs back would otherwise wind around the shapes at its ends.
+        let compass = match returns && self.children_at(shape, Some(side)).next() == Some(index) {
+            true if self.is_sideways() => "n",
+            true => "w",
+            false => self.compass[side as usize],
+        };
+        Vertex::N(NodeId(text(&self.names[shape]), Some(Port(Some(name), Some(compass.into())))))
     }
 }
 

@@ -11,10 +11,10 @@ use std::time::Duration;
 /// The most nodes and edges that Graphviz is asked to lay out.
 const MOST_ELEMENTS: usize = 3000;
 /// A tangle can take longer than its size suggests.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
 /// Sharp on a dense screen and in print; Graphviz's own choice is 96.
 const PNG_DPI: &str = "-Gdpi=144";
-const TOO_LARGE_HINT: &str = "DOT has no limit: write that, and lay it out with `sfdp -Tsvg`; or leave types \
+const TOO_LARGE_HINT: &str = "DOT has no limit: write that, and lay it out with Graphviz yourself; or leave types \
                               out with `view: {hidden: true}`";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,8 +70,6 @@ impl Picture {
         let mut command = Command::new("dot");
         command.arg(format!("-T{}", format.extension()));
         command.args((format == Format::Png && !self.style.contains_key("dpi")).then_some(PNG_DPI));
-        // A PDF would otherwise hold the time at which it was made.
-        command.env("SOURCE_DATE_EPOCH", "0");
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         converse(piped.spawn().map_err(cannot_start)?, &self.to_dot())
     }

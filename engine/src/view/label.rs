@@ -92,7 +92,9 @@ fn without_expansions(line: &str) -> String {
 }
 
 fn html(line: &str) -> String {
-    without_expansions(line).replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    let line = without_expansions(line).replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    // Graphviz 2.43 reports a syntax error for a text that is a `]` alone.
+    line.replace(']', "&#93;")
 }
 
 /// A DOT string that shows this text.

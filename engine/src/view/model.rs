@@ -18,6 +18,9 @@ use rustc_hash::FxHashMap;
 /// The fills of types that have no view.
 const PALETTE: [&str; 8] =
     ["#dce9f7", "#fdf0d0", "#dff0dc", "#f8dfdc", "#e8e0f3", "#d8f0ee", "#f6e3ef", "#e9e9e2"];
+/// Past these sizes, routing curves and undoing crossings takes Graphviz minutes.
+const MOST_RINGS_WITH_CURVES: usize = 80;
+const MOST_FIGURES_WITH_CURVES: usize = 60;
 
 /// The picture, and a warning for each part of a view that failed on this model.
 /// `parameters` are the values of the `params` of the rules that the views were read with.
@@ -171,15 +174,30 @@ impl Painter<'_> {
     }
 
     fn arrange(&mut self) {
-        self.picture.style = style([("rankdir", "LR"), ("nodesep", "0.25"), ("ranksep", "0.35")]);
-        let is_flat = self.picture.figures.iter().all(|figure| figure.parent.is_none());
+        let (picture, rings) = (&self.picture, self.picture.rings());
+        let is_flat = picture.figures.iter().all(|figure| figure.parent.is_none());
+        let chosen = self.views.graph.get("layout").map(String::as_str);
         // Ranks suit chains and trees, but pull rings and meshes out of shape.
-        if self.views.is_empty() && is_flat && self.picture.has_ring() {
-            self.picture.style =
-                style([("layout", "neato"), ("start", "regular"), ("overlap", "scale"), ("sep", "+16"), ("splines", "true")]);
-        }
+        let layout =
+            chosen.unwrap_or(if self.views.is_empty() && is_flat && rings > 0 { "neato" } else { "dot" });
+        self.picture.style = match layout {
+            "dot" if rings <= MOST_RINGS_WITH_CURVES => {
+                style([("rankdir", "LR"), ("nodesep", "0.25"), ("ranksep", "0.35")])
+            }
+            "dot" => style([("rankdir", "LR"), ("splines", "line"), ("nslimit", "1"), ("mclimit", "0.1")]),
+            _ => {
+                let splines = if picture.figures.len() <= MOST_FIGURES_WITH_CURVES { "true" } else { "line" };
+                style([
+                    ("layout", layout),
+                    ("start", "regular"),
+                    ("overlap", "scale"),
+                    ("sep", "+20"),
+                    ("splines", splines),
+                ])
+            }
+        };
         self.picture.style.extend(self.views.graph.clone());
-        self.picture.is_stacked = self.groups.keys().any(|(parent, _)| parent.is_none());
+        self.picture.is_stacked = layout == "dot" && self.groups.keys().any(|(parent, _)| parent.is_none());
         self.picture.arrange(self.groups.values().copied());
     }
 }

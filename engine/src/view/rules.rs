@@ -119,7 +119,8 @@ impl Picture {
         let (name, label) = (format!("{} {title}", self.figures[row].name), Label::new(title, ""));
         let settings = style([
             ("color", "#aab3bc"),
-            ("fillcolor", "#f7f8fa"), ("margin", "14"),
+            ("fillcolor", "#f7f8fa"),
+            ("margin", "14"),
             ("style", "filled"),
             ("fontcolor", "#5b6670"),
         ]);
