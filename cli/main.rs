@@ -2,8 +2,10 @@
 
 mod check;
 mod export;
+mod frames;
 mod inputs;
 mod print;
+mod render;
 mod run;
 
 use clap::Parser;
@@ -19,6 +21,7 @@ enum Command {
     Check(check::Arguments),
     Run(run::Arguments),
     Export(export::Arguments),
+    Render(render::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -26,6 +29,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Export(arguments) => export::main(&arguments),
+        Command::Render(arguments) => render::main(&arguments),
     };
     outcome
         .unwrap_or_else(|errors| {
