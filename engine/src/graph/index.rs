@@ -4,14 +4,13 @@
 //! the values that must be equal, then the values to sort by, then the element. Two groups may
 //! share a hash, so a search still tests every condition on what an index offers.
 
+use super::sorted::{Sorted, is_before};
 use super::{Cell, Graph};
 use crate::ids::{AttributeId, Direction, EdgeId, EdgeTypeId, Element, NodeId, TypeSet};
 use crate::metamodel::Metamodel;
 use crate::value::Value;
 use graphwright_runtime::float;
 use internment::Intern;
-use std::cmp::Ordering;
-use std::collections::BTreeSet;
 
 pub const MAX_SORT_KEYS: usize = 3;
 
@@ -69,47 +68,30 @@ pub fn group_of(group: u64, digest: u64) -> u64 {
     group.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) ^ digest
 }
 
-/// Compares word by word, which is several times as fast as the way arrays compare.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Entry(IndexKey);
-
-impl Ord for Entry {
-    #[inline(always)]
-    fn cmp(&self, other: &Self) -> Ordering {
-        let words = |Self([a, b, c, d, e]): &Self| (*a, *b, *c, *d, *e);
-        words(self).cmp(&words(other))
-    }
+#[derive(Clone)]
+struct Index {
+    spec: Intern<IndexSpec>,
+    keys: Sorted,
+    /// How many changes it has followed since it was last searched.
+    idle: usize,
 }
 
-impl PartialOrd for Entry {
-    #[inline(always)]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// The indexes that exist, and for each attribute and type those that depend on it.
+/// The indexes that exist.
 #[derive(Clone)]
 pub(super) struct Indexes {
-    built: Vec<(Intern<IndexSpec>, BTreeSet<Entry>)>,
-    by_attribute: Vec<Vec<usize>>,
-    by_node_type: Vec<Vec<usize>>,
-    by_edge_type: Vec<Vec<usize>>,
+    built: Vec<Index>,
+    /// By attribute: whether one of them depends on it.
+    watched: Vec<bool>,
 }
 
 impl Indexes {
     pub fn new(metamodel: &Metamodel) -> Self {
-        Self {
-            built: Vec::new(),
-            by_attribute: vec![Vec::new(); metamodel.attributes.len()],
-            by_node_type: vec![Vec::new(); metamodel.node_types.len()],
-            by_edge_type: vec![Vec::new(); metamodel.edge_types.len()],
-        }
+        Self { built: Vec::new(), watched: vec![false; metamodel.attributes.len()] }
     }
 
     #[inline(always)]
     pub fn watch_attribute(&self, attribute: AttributeId) -> bool {
-        !self.by_attribute[attribute.index()].is_empty()
+        self.watched[attribute.index()]
     }
 }
 
@@ -117,41 +99,51 @@ impl Graph {
     /// The first key of an index from `low` to `high`.
     #[inline]
     pub fn seek(&mut self, spec: Intern<IndexSpec>, low: &IndexKey, high: &IndexKey) -> Option<IndexKey> {
-        let found = self.indexes.built.iter().position(|(other, _)| *other == spec);
-        let index = found.unwrap_or_else(|| self.build_index(spec));
-        self.indexes.built[index]
-            .1
-            .range(Entry(*low)..)
-            .next()
-            .filter(|key| **key <= Entry(*high))
-            .map(|key| key.0)
+        let found = self.indexes.built.iter().position(|index| index.spec == spec);
+        let at = found.unwrap_or_else(|| self.build_index(spec));
+        let index = &mut self.indexes.built[at];
+        index.idle = 0;
+        index.keys.first_from(low).filter(|key| !is_before(high, key)).copied()
     }
 
     #[cold]
     fn build_index(&mut self, spec: Intern<IndexSpec>) -> usize {
-        let index = self.indexes.built.len();
-        spec.attributes.iter().for_each(|attribute| self.indexes.by_attribute[attribute.index()].push(index));
         let keys = match spec.source {
             IndexSource::Nodes => {
-                for ty in spec.types.iter() {
-                    self.indexes.by_node_type[ty.index()].push(index);
-                    self.node_types[ty.index()].is_indexed = true;
-                }
                 self.nodes_of(spec.types).filter_map(|node| self.key(&spec, node.0)).collect()
             }
             IndexSource::Edges(ty) | IndexSource::Neighbours(ty, _) => {
-                self.indexes.by_edge_type[ty.index()].push(index);
-                self.edge_types[ty.index()].is_indexed = true;
                 self.edges_of(ty).filter_map(|edge| self.key(&spec, edge.0)).collect()
             }
         };
-        self.indexes.built.push((spec, keys));
-        index
+        self.indexes.built.push(Index { spec, keys: Sorted::new(keys), idle: 0 });
+        self.mark_watched();
+        self.indexes.built.len() - 1
+    }
+
+    #[cold]
+    fn mark_watched(&mut self) {
+        self.indexes.watched.fill(false);
+        self.node_types
+            .iter_mut()
+            .chain(&mut self.edge_types)
+            .for_each(|population| population.is_indexed = false);
+        for Index { spec, .. } in &self.indexes.built {
+            spec.attributes.iter().for_each(|attribute| self.indexes.watched[attribute.index()] = true);
+            match spec.source {
+                IndexSource::Nodes => {
+                    spec.types.iter().for_each(|ty| self.node_types[ty.index()].is_indexed = true)
+                }
+                IndexSource::Edges(ty) | IndexSource::Neighbours(ty, _) => {
+                    self.edge_types[ty.index()].is_indexed = true
+                }
+            }
+        }
     }
 
     /// The key of a node or an edge, if the index has one for it.
-    #[inline]
-    fn key(&self, spec: &IndexSpec, element: u32) -> Option<Entry> {
+    #[inline(always)]
+    fn key(&self, spec: &IndexSpec, element: u32) -> Option<IndexKey> {
         let (node, group) = match spec.source {
             IndexSource::Nodes => (NodeId(element), 0),
             IndexSource::Edges(_) => (self.target(EdgeId(element)), 0),
@@ -172,54 +164,68 @@ impl Graph {
             *part = sort.encode(self.node_value(node, sort.slot));
         }
         key[MAX_SORT_KEYS + 1] = u64::from(element);
-        Some(Entry(key))
+        Some(key)
     }
 
-    #[inline]
-    fn enter(&mut self, index: usize, element: u32, present: bool) {
-        let Some(key) = self.key(&self.indexes.built[index].0, element) else { return };
-        let keys = &mut self.indexes.built[index].1;
-        if present {
-            keys.insert(key);
-        } else {
-            keys.remove(&key);
+    /// Gives an element the entry that it should have now.
+    #[inline(always)]
+    fn refresh(&mut self, at: usize, element: u32, is_alive: bool) {
+        let key = if is_alive { self.key(&self.indexes.built[at].spec, element) } else { None };
+        let index = &mut self.indexes.built[at];
+        index.idle += 1;
+        index.keys.remove(element);
+        if let Some(key) = key {
+            index.keys.insert(key);
         }
     }
 
-    pub(super) fn reindex_node(&mut self, node: NodeId, present: bool) {
-        let ty = self.type_of(node).index();
-        for at in 0..self.indexes.by_node_type[ty].len() {
-            self.enter(self.indexes.by_node_type[ty][at], node.0, present);
-        }
-    }
-
-    pub(super) fn reindex_edge(&mut self, edge: EdgeId, present: bool) {
-        let ty = self.edge_type(edge).index();
-        for at in 0..self.indexes.by_edge_type[ty].len() {
-            self.enter(self.indexes.by_edge_type[ty][at], edge.0, present);
+    /// Calls `update` for each index. One that has cost more to keep up since its last search than
+    /// it would cost to build is dropped.
+    #[inline(always)]
+    fn update_indexes(&mut self, mut update: impl FnMut(&mut Self, usize, &IndexSpec)) {
+        for at in (0..self.indexes.built.len()).rev() {
+            update(self, at, self.indexes.built[at].spec.as_ref());
+            if self.indexes.built[at].idle > 1000 + 2 * (self.nodes.len() + self.edges.len()) {
+                self.indexes.built.swap_remove(at);
+                self.mark_watched();
+            }
         }
     }
 
     #[inline(never)]
-    pub(super) fn reindex_attribute(&mut self, cell: Cell, present: bool) {
+    pub(super) fn reindex_node(&mut self, node: NodeId, is_alive: bool) {
+        self.update_indexes(|graph, at, spec| {
+            if matches!(spec.source, IndexSource::Nodes) {
+                graph.refresh(at, node.0, is_alive);
+            }
+        });
+    }
+
+    #[inline(never)]
+    pub(super) fn reindex_edge(&mut self, edge: EdgeId, is_alive: bool) {
+        self.update_indexes(|graph, at, spec| {
+            if matches!(spec.source, IndexSource::Edges(ty) | IndexSource::Neighbours(ty, _) if ty == graph.edge_type(edge)) {
+                graph.refresh(at, edge.0, is_alive);
+            }
+        });
+    }
+
+    #[inline(never)]
+    pub(super) fn reindex_attribute(&mut self, cell: Cell) {
         let Element::Node(node) = cell.owner else { return };
-        for at in 0..self.indexes.by_attribute[cell.attribute.index()].len() {
-            let index = self.indexes.by_attribute[cell.attribute.index()][at];
-            let spec = self.indexes.built[index].0;
+        self.update_indexes(|graph, at, spec| {
             let (ty, back) = match spec.source {
-                IndexSource::Nodes => {
-                    self.enter(index, node.0, present);
-                    continue;
-                }
-                _ if !spec.types.contains(self.type_of(node)) => continue,
+                _ if !spec.attributes.iter().any(|attribute| *attribute == cell.attribute) => return,
+                IndexSource::Nodes => return graph.refresh(at, node.0, true),
+                _ if !spec.types.contains(graph.type_of(node)) => return,
                 IndexSource::Edges(ty) => (ty, Direction::In),
                 IndexSource::Neighbours(ty, direction) => (ty, direction.reverse()),
             };
-            let mut cursor = self.edges(node, ty, back).next();
+            let mut cursor = graph.edges(node, ty, back).next();
             while let Some(edge) = cursor {
-                self.enter(index, edge.0, present);
-                cursor = self.next_edge(edge, back);
+                graph.refresh(at, edge.0, true);
+                cursor = graph.next_edge(edge, back);
             }
-        }
+        });
     }
 }

@@ -8,6 +8,7 @@ mod edges;
 mod index;
 mod journal;
 mod nodes;
+mod sorted;
 
 pub use index::{IndexKey, IndexSource, IndexSpec, MAX_SORT_KEYS, SortKey, group_of};
 pub use journal::Mark;
@@ -233,23 +234,14 @@ impl Graph {
     /// Changes a value in place, and keeps the indexes and the journal right.
     #[inline(always)]
     pub fn update<T>(&mut self, cell: Cell, change: impl FnOnce(&mut Value) -> T) -> T {
-        let is_watched = self.open_marks > 0 || self.indexes.watch_attribute(cell.attribute);
-        if is_watched {
-            self.before_update(cell);
-        }
-        let result = change(&mut self.cells[cell.index as usize]);
-        if is_watched {
-            self.reindex_attribute(cell, true);
-        }
-        result
-    }
-
-    #[inline(never)]
-    fn before_update(&mut self, cell: Cell) {
         if self.open_marks > 0 {
             self.record_value(cell);
         }
-        self.reindex_attribute(cell, false);
+        let result = change(&mut self.cells[cell.index as usize]);
+        if self.indexes.watch_attribute(cell.attribute) {
+            self.reindex_attribute(cell);
+        }
+        result
     }
 }
 

@@ -61,17 +61,26 @@ impl Matcher {
         }
     }
 
-    fn run(&mut self, search: &Search, mut at: usize, mut again: bool) -> Outcome<bool> {
-        while let Some(instruction) = search.instructions.get(at) {
-            if self.execute(&instruction.op, again)? {
-                (at, again) = (at + 1, false);
-            } else if let Some(back) = instruction.back {
-                (at, again) = (back.into(), true);
-            } else {
-                return Ok(false);
+    /// The two loops each have their own copy of `execute`, in which `again` is a constant.
+    fn run(&mut self, search: &Search, from: usize, again: bool) -> Outcome<bool> {
+        let (all, mut back) = (&search.instructions[..], again.then_some(from as u16));
+        let mut ahead = if again { [].iter() } else { all[from..].iter() };
+        let mut is_stuck = again;
+        loop {
+            while is_stuck {
+                let Some(at) = back.map(usize::from) else { return Ok(false) };
+                ahead = all[at..].iter();
+                let Some(instruction) = ahead.next() else { return Ok(false) };
+                (is_stuck, back) = (!self.execute(&instruction.op, true)?, instruction.back);
             }
+            back = loop {
+                let Some(instruction) = ahead.next() else { return Ok(true) };
+                if !self.execute(&instruction.op, false)? {
+                    break instruction.back;
+                }
+            };
+            is_stuck = true;
         }
-        Ok(true)
     }
 
     #[inline(always)]
@@ -84,17 +93,16 @@ impl Matcher {
     fn execute(&mut self, op: &Op, again: bool) -> Outcome<bool> {
         let (evaluator, graph) = (&self.evaluator, &self.evaluator.model.graph);
         Ok(match op {
-            Op::Scan { node, types, lookup } => {
+            Op::Scan { node, types, lookup: None } => {
+                self.scan(*node, *types, again).map(|found| self.set(*node, found.0)).is_some()
+            }
+            Op::Scan { node, types, lookup: Some(lookup) } => {
                 let count = || types.iter().map(|ty| graph.node_count(ty)).sum();
-                let found = match lookup {
-                    Some(lookup) if self.uses_index(*node, again, count) => {
-                        self.seek(lookup, *node, 0, again)?.map(NodeId)
-                    }
-                    Some(_) => {
-                        self.ranges[node.index()] = None;
-                        self.scan(*node, *types, again)
-                    }
-                    None => self.scan(*node, *types, again),
+                let found = if self.uses_index(*node, again, count) {
+                    self.seek(lookup, *node, 0, again)?.map(NodeId)
+                } else {
+                    self.ranges[node.index()] = None;
+                    self.scan(*node, *types, again)
                 };
                 found.map(|found| self.set(*node, found.0)).is_some()
             }
@@ -114,6 +122,12 @@ impl Matcher {
                 };
                 self.take_step(step, edge)
             }
+            Op::Connect { .. }
+            | Op::ScanEdges { .. }
+            | Op::Reach { .. }
+            | Op::Condition(_)
+            | Op::IsPath(_) => self.execute_rare(op, again)?,
+            _ if again => false,
             Op::FollowAt { step, position } => {
                 let position = usize::try_from(position.get(&mut self.evaluator)?).unwrap_or(usize::MAX);
                 let edge = self.evaluator.model.graph.edge_at(
@@ -123,6 +137,18 @@ impl Matcher {
                 );
                 self.take_step(step, edge)
             }
+            Op::IsType(node, types) => types.contains(graph.type_of(evaluator.node(*node))),
+            Op::Distinct([a, b]) => evaluator.registers[a.index()] != evaluator.registers[b.index()],
+            Op::Test(test) => test(&mut self.evaluator)?,
+            Op::Exists { types, wanted } => types.iter().any(|ty| graph.node_count(ty) > 0) == *wanted,
+        })
+    }
+
+    /// The instructions that need many machine registers, kept apart so that the others do not pay.
+    #[inline(never)]
+    fn execute_rare(&mut self, op: &Op, again: bool) -> Outcome<bool> {
+        let (evaluator, graph) = (&self.evaluator, &self.evaluator.model.graph);
+        Ok(match op {
             Op::Connect { edge, ty, ends } => {
                 let found = graph.edge_between(
                     *ty,
@@ -131,10 +157,6 @@ impl Matcher {
                 );
                 found.map(|found| self.set(*edge, found.0)).is_some()
             }
-            Op::IsType(node, types) => types.contains(graph.type_of(evaluator.node(*node))),
-            Op::Distinct([a, b]) => evaluator.registers[a.index()] != evaluator.registers[b.index()],
-            Op::Test(test) => test(&mut self.evaluator)?,
-            Op::Exists { types, wanted } => types.iter().any(|ty| graph.node_count(ty) > 0) == *wanted,
             Op::Condition(condition) => self.first(condition.plan.search(graph))? == condition.must_match,
             Op::ScanEdges { step, lookup } => {
                 let edge = self.seek(lookup, step.edge, 0, again)?.map(EdgeId);
@@ -146,6 +168,7 @@ impl Matcher {
                 self.walk(path, Direction::Out, Some(goal)).contains(&goal)
             }
             Op::Reach { path, direction } => self.reach(path, *direction, again),
+            _ => false,
         })
     }
 
