@@ -1,71 +1,16 @@
 //! `render` and `run --frames`, from the command line. Graphviz must be installed.
 
+use crate::folder::{Folder, MACHINES, in_repository};
 use insta::assert_snapshot;
 use std::fs;
 use std::path::Path;
-use std::process::Command;
-use tempfile::TempDir;
-
-const MACHINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/deg/machines.yaml");
-
-fn in_repository(path: &str) -> String {
-    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
-}
-
-/// A folder in which commands run.
-struct Folder(TempDir);
 
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
     /// `meta.yaml` with this text, and `model.yaml` with these nodes.
     fn formalism(metamodel: &str, nodes: &str) -> Self {
         let (metamodel, model) =
             (format!("name: test\n{metamodel}"), format!("metamodel: meta.yaml\nnodes: {nodes}"));
         Self::with(&[("meta.yaml", &metamodel), ("model.yaml", &model)])
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        String::from_utf8_lossy(&fs::read(self.0.path().join(name)).unwrap()).into()
-    }
-
-    fn list(&self, name: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.0.path().join(name)).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.retain(|name| !name.starts_with('.'));
-        names.sort();
-        names
-    }
-
-    /// Runs a command that must end with `status`, and returns its standard error.
-    #[track_caller]
-    fn run(&self, status: i32, arguments: &[&str]) -> String {
-        self.run_with(status, arguments, None)
-    }
-
-    #[track_caller]
-    fn run_with(&self, status: i32, arguments: &[&str], path: Option<&Path>) -> String {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_graphwright"));
-        command
-            .current_dir(&self.0)
-            .args(arguments)
-            .env("NO_COLOR", "1")
-            .envs(path.map(|path| ("PATH", path)));
-        let output = command.output().unwrap();
-        let errors = String::from_utf8(output.stderr).unwrap();
-        assert_eq!(output.status.code(), Some(status), "{errors}");
-        errors
     }
 
     /// The DOT of a file, which Graphviz must lay out without a remark.

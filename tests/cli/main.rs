@@ -1,0 +1,16 @@
+//! The product as its users meet it: the command line, the bundled formalism and exported programs.
+
+mod checks;
+mod commands;
+mod docs;
+mod event_graphs;
+mod examples;
+mod export;
+mod faults;
+mod folder;
+mod generated;
+#[path = "../../engine/tests/engine/programs.rs"]
+#[allow(dead_code)]
+mod programs;
+mod render;
+mod semantics;
