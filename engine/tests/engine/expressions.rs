@@ -1,0 +1,126 @@
+//! Expressions, against Rhai's own evaluator.
+
+use crate::programs::Program;
+use crate::support::{for_seeds, formalism, model};
+use graphwright_engine::expr::{Effects, Evaluator, Expr, Kind, Scope, parse_script};
+use graphwright_engine::text::{Result, Snippet, SourceFile};
+use graphwright_engine::value::{Type, Value};
+use graphwright_runtime::ToData;
+use rhai::Dynamic;
+use std::cell::Cell;
+
+pub fn lower(source: &str) -> Result<Expr> {
+    let (ast, functions) =
+        parse_script(&Snippet::new(source, SourceFile::new("code", source).span(0..source.len())))?;
+    Scope::new(None, functions).lower(&ast, None, Effects::DRAW)
+}
+
+fn execute(expr: &Expr) -> Result<Value> {
+    let mut evaluator = Evaluator::new(model(&formalism("name: m", ""), "{}"), Vec::new());
+    evaluator.value(expr).map_err(|unwind| evaluator.fault(unwind))
+}
+
+pub fn evaluate(source: &str) -> Result<Value> {
+    execute(&lower(source)?)
+}
+
+/// The text of the value, or the message of the error.
+pub fn outcome(source: &str) -> String {
+    evaluate(source).map_or_else(|error| error.message.clone(), |value| value.show().to_string())
+}
+
+fn oracle() -> rhai::Engine {
+    let mut engine = rhai::Engine::new();
+    engine.set_max_expr_depths(0, 0).set_max_call_levels(50).set_max_operations(1_000_000);
+    engine
+}
+
+fn is_same(ours: &Value, theirs: &Dynamic) -> bool {
+    let has_entries = |entries: Vec<(&str, &Value)>| {
+        theirs.as_map_ref().is_ok_and(|map| {
+            map.len() == entries.len()
+                && entries.iter().all(|(key, value)| map.get(*key).is_some_and(|other| is_same(value, other)))
+        })
+    };
+    match ours {
+        Value::Bool(value) => theirs.as_bool() == Ok(*value),
+        Value::Int(value) => theirs.as_int() == Ok(*value),
+        Value::Float(value) => {
+            theirs.as_float().is_ok_and(|it| it == *value || it.is_nan() && value.is_nan())
+        }
+        Value::Str(text) => theirs.is_string() && theirs.to_string() == **text,
+        Value::List(items) => theirs.as_array_ref().is_ok_and(|others| {
+            others.len() == items.len() && items.iter().zip(others.iter()).all(|(a, b)| is_same(a, b))
+        }),
+        Value::Map(map) => has_entries(map.iter().map(|(key, value)| (key.as_str(), value)).collect()),
+        Value::Record(record) => {
+            has_entries(record.fields().map(|(key, _, value)| (key.as_str(), value)).collect())
+        }
+        _ => theirs.is_unit(),
+    }
+}
+
+/// The code generator prints types as they stand, so each must be known and agree with its parts.
+fn assert_exactly_typed(expr: &Expr, locals: &[(String, Type)], calls: &mut Vec<usize>) {
+    let local = |index: &u16| locals[usize::from(*index)].1;
+    let gives = |part: &Expr, ty: Type| part.ty == ty || part.ty == Type::Never;
+    let agrees = match (&expr.kind, expr.ty) {
+        (Kind::Routine(routine), _) => return assert_exactly_typed(&routine.body, &routine.locals, calls),
+        (Kind::Call(function, arguments), ty) => {
+            let routine = function.routine();
+            if !calls.contains(&std::ptr::from_ref(routine).addr()) {
+                calls.push(std::ptr::from_ref(routine).addr());
+                assert_exactly_typed(&routine.body, &routine.locals, calls);
+            }
+            gives(&routine.body, ty)
+                && arguments.iter().zip(&routine.locals).all(|(given, (_, ty))| given.ty == *ty)
+        }
+        (Kind::Local(index), ty) => local(index) == ty,
+        (Kind::Let(index, value), _) => local(index) == value.ty,
+        (Kind::If(parts), ty) => parts[0].ty == Type::Bool && gives(&parts[1], ty) && gives(&parts[2], ty),
+        (Kind::Block(parts), ty) => ty == Type::Unit || parts.last().is_some_and(|last| gives(last, ty)),
+        (Kind::List(items), Type::List(ty)) => items.iter().all(|item| item.ty == *ty),
+        (Kind::Map(entries), Type::Map(ty)) => entries.iter().all(|(_, item)| item.ty == *ty),
+        (Kind::Record(fields), Type::Record(shape)) => {
+            fields.iter().all(|(index, field)| shape.fields()[usize::from(*index)].1 == field.ty)
+        }
+        (Kind::List(_) | Kind::Map(_) | Kind::Record(_), _) => false,
+        (Kind::Item(parts), ty) => [Type::list(ty), Type::map(ty)].contains(&parts[0].ty),
+        (Kind::Arithmetic(_, pair), ty) => pair.iter().all(|operand| operand.ty == ty),
+        (Kind::Compare(_, pair), _) => pair[0].ty == pair[1].ty,
+        _ => true,
+    };
+    assert!(
+        agrees && !expr.ty.mentions(&|ty| ty == Type::Unknown),
+        "{}",
+        expr.span.error(expr.ty.to_string())
+    );
+    expr.children().into_iter().for_each(|child| assert_exactly_typed(child, locals, calls));
+}
+
+/// Whether it gives a value, in both.
+fn assert_as_in_rhai(rhai: &rhai::Engine, source: &str) -> bool {
+    let expr = lower(source).unwrap_or_else(|error| panic!("{source}\n{error}"));
+    assert_exactly_typed(&expr, &[], &mut Vec::new());
+    match (execute(&expr), rhai.eval::<Dynamic>(source)) {
+        (Ok(ours), Ok(theirs)) if is_same(&ours, &theirs) => true,
+        (Err(_), Err(_)) => false,
+        (ours, theirs) => panic!("{source}\nours: {:?}\nRhai: {theirs:?}", ours.map(|value| value.show())),
+    }
+}
+
+fn assert_all_as_in_rhai(sources: &[&str]) {
+    let rhai = oracle();
+    for source in sources {
+        assert!(assert_as_in_rhai(&rhai, source), "{source} fails");
+    }
+}
+
+#[test]
+fn lists_that_are_written_out_compare_in_turn() {
+    assert_eq!(
+        outcome("[[1, 9] < [2, 0], [1, 2.5] >= [1, 3], [\"b\", 0] > [\"a\", 1]]"),
+        "[true, false, true]"
+    );
+    assert_eq!(outcome("[1, 1 / 0] < [2, 0]"), "true");
+}

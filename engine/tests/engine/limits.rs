@@ -1,0 +1,38 @@
+//! Input that is too deep, too large or endless ends in a message or a result, and soon.
+
+use crate::diagnostics::problems;
+use crate::expressions::{evaluate, outcome};
+
+fn assert_says(message: &str, wanted: &str) {
+    assert!(message.contains(wanted), "expected `{wanted}` in: {message:.300}");
+}
+
+fn first_problem(text: &str) -> String {
+    problems(&[("case.yaml", text)]).first().map_or("it loads".into(), |problem| problem.message.clone())
+}
+
+#[test]
+fn code_that_never_ends_or_never_stops_growing() {
+    for (source, message) in [
+        ("loop {}", "endless loop"),
+        ("for i in 0..9223372036854775807 {}", "endless loop"),
+        ("fn f(n) { if n < 0 { 0 } else { f(n + 1) } } f(0)", "nest deeper than 200"),
+        ("let s = \"ab\"; loop { s += s; }", "grew longer"),
+        ("let a = [1]; a.pad(9223372036854775807, 0);", "grew longer"),
+        ("range(0, 9223372036854775807, 1)", "grew longer"),
+    ] {
+        let error = evaluate(source).unwrap_err();
+        assert_says(&error.message, message);
+        assert!(error.is_limit, "{source}");
+    }
+}
+
+#[test]
+fn patterns_that_are_large() {
+    let rule = |nodes: usize| {
+        let pattern = vec!["(:Transition)-[:takes]->(:Place)"; nodes].join(", ");
+        format!("metamodel: net.yaml\nrules:\n  R:\n    match: {pattern}")
+    };
+    assert_eq!(first_problem(&rule(20)), "it loads");
+    assert_says(&first_problem(&rule(100)), "at most 256");
+}

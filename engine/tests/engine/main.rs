@@ -1,0 +1,19 @@
+//! The engine's tests, as one binary so that it is linked once.
+//!
+//! Generated cases come from fixed seeds. `CASES=10` runs ten times as many.
+
+mod diagnostics;
+mod expressions;
+mod held;
+mod limits;
+mod matching;
+mod numerics;
+mod patterns;
+mod programs;
+mod rewriting;
+mod saving;
+mod steps;
+mod store;
+mod support;
+mod traps;
+mod world;
