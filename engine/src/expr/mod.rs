@@ -6,6 +6,7 @@ mod builtins;
 mod eval;
 mod held;
 mod lower;
+mod map_literals;
 mod parse;
 mod syntax;
 mod typed;

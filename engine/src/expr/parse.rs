@@ -1,20 +1,16 @@
 //! Has Rhai parse a snippet, and turns its tree into an [`Ast`].
 
+use super::map_literals::{self, Entry};
 use super::syntax::{Arm, Ast, Definition, Form, Functions};
 use crate::text::{Diagnostic, Result, Snippet, Span};
 use crate::value::{Value, intern};
 use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, Position, RangeCase, Stmt};
-use std::sync::{Arc, LazyLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, mpsc};
 
 /// Rhai counts lines and columns in 16 bits.
 const MAX_BYTES: usize = 60_000;
 const MAX_NESTING: usize = 200;
-
-static RHAI: LazyLock<rhai::Engine> = LazyLock::new(|| {
-    let mut engine = rhai::Engine::new_raw();
-    engine.set_max_expr_depths(MAX_NESTING, MAX_NESTING);
-    engine
-});
 
 /// Statements, of which the last gives the value, and the functions that they define.
 pub fn parse_script(snippet: &Snippet) -> Result<(Ast, Functions)> {
@@ -22,7 +18,8 @@ pub fn parse_script(snippet: &Snippet) -> Result<(Ast, Functions)> {
         return Err(snippet.span.error(format!("this code is longer than the limit of {MAX_BYTES} bytes")));
     }
     let breaks = snippet.text.match_indices('\n').map(|(at, _)| at + 1);
-    let converter = Converter { snippet, line_starts: std::iter::once(0).chain(breaks).collect() };
+    let line_starts = std::iter::once(0).chain(breaks).collect();
+    let mut converter = Converter { snippet, line_starts, map_literals: BTreeMap::new() };
     // Rhai's parser has large stack frames.
     stacker::maybe_grow(1 << 22, 1 << 24, || converter.script())
 }
@@ -84,11 +81,20 @@ pub fn code_length(text: &str, stops: &[char]) -> Option<usize> {
 struct Converter<'a> {
     snippet: &'a Snippet,
     line_starts: Vec<usize>,
+    map_literals: BTreeMap<Position, Vec<Entry>>,
 }
 
 impl Converter<'_> {
-    fn script(&self) -> Result<(Ast, Functions)> {
-        let tree = RHAI.compile(&self.snippet.text).map_err(|error| self.syntax_error(&error))?;
+    fn script(&mut self) -> Result<(Ast, Functions)> {
+        let (mut rhai, (sender, tokens)) = (rhai::Engine::new_raw(), mpsc::channel());
+        rhai.set_max_expr_depths(MAX_NESTING, MAX_NESTING);
+        #[expect(deprecated, reason = "Rhai marks what may change, and its version is pinned")]
+        rhai.on_parse_token(move |token, position, _| {
+            _ = sender.send((token.clone(), position));
+            token
+        });
+        let tree = rhai.compile(&self.snippet.text).map_err(|error| self.syntax_error(&error))?;
+        self.map_literals = map_literals::entries(&tokens.try_iter().collect::<Vec<_>>());
         let mut functions = Vec::new();
         for function in tree.iter_fn_def() {
             let rhai::ScriptFuncPayload::Statements(body) = &function.body else { continue };
@@ -263,8 +269,23 @@ impl Converter<'_> {
             Expr::InterpolatedString(parts, _) => Form::Interpolated(self.exprs(parts)?),
             Expr::Array(items, _) => Form::Array(self.exprs(items)?),
             Expr::Map(entries, _) => {
-                let entries = entries.0.iter().map(|(key, value)| Ok((intern(&key.name), self.expr(value)?)));
-                Form::Map(entries.collect::<Result<_>>()?)
+                let entry = |Entry { key, around }: &Entry| {
+                    let value = match entries.0.iter().find(|(other, _)| other.name == key) {
+                        Some((_, value)) => self.expr(value),
+                        None => parse_expression(
+                            &self.snippet.slice(self.offset(around[0]) + 1..self.offset(around[1])),
+                        ),
+                    };
+                    Ok((intern(key), value?))
+                };
+                Form::Map(
+                    self.map_literals
+                        .get(&position)
+                        .into_iter()
+                        .flatten()
+                        .map(entry)
+                        .collect::<Result<_>>()?,
+                )
             }
             Expr::Variable(variable, ..) => Form::Name(variable.1.to_string()),
             Expr::Stmt(block) => return self.block(block.statements(), block.position()),

@@ -117,6 +117,62 @@ fn assert_all_as_in_rhai(sources: &[&str]) {
 }
 
 #[test]
+fn later_uses_show_types() {
+    assert_all_as_in_rhai(&[
+        "let a = []; for i in 0..3 { if a.len() > 0 { a.push(a[-1] * 2); } else { a.push(1); } } a",
+        "let a = [[]]; a[0].push(\"x\"); a",
+        "let a = []; let b = a; b.push(1); a.push(2); [a, b]",
+        "let r = #{items: []}; r.items.push(0.5); r",
+        "let m = #{}; for w in \"a b a\".split(\" \") { m[w] = (m[w] ?? 0) + 1; } m",
+        "let m = #{}; m.x = 1; m.y = 2; m",
+        "let m = #{}; m[\"k\"] = []; m[\"k\"].push(1); m",
+        "fn even(n) { if n == 0 { true } else { odd(n - 1) } } fn odd(n) { n != 0 && even(n - 1) } even(9)",
+        "fn fib(n) { if n > 1 { fib(n - 1) + fib(n - 2) } else { n } } fib(12)",
+        "fn twice(x) { x + x } #{a: twice(2), b: twice(0.25), c: twice(\"ab\")}",
+        "fn up(n) { if n == 0 { return []; } let a = up(n - 1); a.push(n); a } up(3)",
+        "fn root(n) { let i = 0; loop { if i * i >= n { return i; } i += 1; } } root(50)",
+        "let x = 1; let x = `${x}`; { let x = 2.5; } x",
+    ]);
+}
+
+#[test]
+fn literals_keep_their_constant_entries_in_order() {
+    assert_all_as_in_rhai(&[
+        "let x = 1; #{a: 1, b: x, \"c d\": [#{e: -2}], /* }, */ f: `${#{g: 'g'}.g},`, h: #{},}",
+    ]);
+    assert_eq!(
+        outcome("let x = 2; #{z: 1, y: x, w: #{v: [true], u: 0.5}}").replace('"', ""),
+        "#{z: 1, y: 2, w: #{v: [true], u: 0.5}}"
+    );
+}
+
+#[test]
+fn intended_differences_from_rhai() {
+    let rhai = oracle();
+    for (source, ours, theirs) in [
+        ("let x = 1; x = \"a\"; x", "expected an int, found a string", "a"),
+        ("[1, \"a\"]", "expected an int, found a string", "[1, \"a\"]"),
+        ("1.0 / 0.0", "division by zero: 1.0 / 0.0 is infinite", "inf"),
+        ("0.1 + 0.2 == 0.3", "false", "true"),
+        ("1e15", "1000000000000000.0", "1e15"),
+        ("(if true { 1 } else { 0.5 }) / 2", "0.5", "0"),
+        ("[1, 0.5]", "[1.0, 0.5]", "[1, 0.5]"),
+        ("let a = [1]; a.pop(); a.pop()", "pop on an empty list", ""),
+        ("let a = [1]; a.shift(); a.shift()", "shift on an empty list", ""),
+        ("let a = [1]; a.remove(1)", "index 1 is outside a list of 1", ""),
+        ("let m = #{a: 1}; m[\"b\"]", "the map has no key \"b\"", ""),
+        ("let m = #{a: 1}; m.remove(\"b\")", "the map has no key \"b\"", ""),
+        ("#{b: 1, a: 2}", "#{\"b\": 1, \"a\": 2}", "#{\"a\": 2, \"b\": 1}"),
+        ("let i = 0; do { i += 1; if i < 3 { continue; } } while false; i", "1", "3"),
+        ("['a']", "[\"a\"]", "['a']"),
+        ("max(sqrt(-1.0), 1.0)", "NaN", "1.0"),
+    ] {
+        assert_eq!(outcome(source), ours, "{source}");
+        assert_eq!(rhai.eval::<Dynamic>(source).unwrap().to_string(), theirs, "{source}");
+    }
+}
+
+#[test]
 fn lists_that_are_written_out_compare_in_turn() {
     assert_eq!(
         outcome("[[1, 9] < [2, 0], [1, 2.5] >= [1, 3], [\"b\", 0] > [\"a\", 1]]"),
