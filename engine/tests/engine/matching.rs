@@ -46,3 +46,35 @@ fn assert_same_matches(
     assert_eq!(found, expected, "{rule}");
     found.len()
 }
+
+#[test]
+fn matches_agree_with_brute_force_through_edits_and_rollbacks() {
+    let counts = [Cell::new(0), Cell::new(0)];
+    for_seeds(4000, |seed| {
+        let mut rng = Rng(seed);
+        let (nodes, depth) = rng.pick(&[(1, 0), (1, 2), (2, 0), (2, 0), (2, 1), (2, 2), (3, 0), (3, 1)]);
+        let mut pattern = Pattern::generate(&mut rng, &[], nodes, depth);
+        if rng.one_in(2) {
+            pattern.add_order(&mut rng);
+        }
+        let rule = format!("rules:\n  R:\n    {}", pattern.yaml.join("\n    "));
+        let formalism = formalism(METAMODEL, &rule);
+        let mut matcher = formalism.matcher(model(&formalism, "{}"));
+        // The counts decide which search is used, and an index needs more than 8 candidates.
+        let (size, edges) = rng.pick(&[(3, 12), (6, 30), (12, 10), (12, 60), (12, 60), (36 / nodes, 60)]);
+        let mut twin = Twin::grow(&mut rng, &mut matcher.evaluator.model.graph, size, edges);
+        for _ in 0..4 {
+            let count = assert_same_matches(
+                &pattern,
+                &formalism.rules.rules[0].rewrite.plan,
+                &twin,
+                &mut matcher,
+                &rule,
+            );
+            counts[usize::from(count > 0)].update(|count| count + 1);
+            (0..10).for_each(|_| twin.edit(&mut rng, &mut matcher.evaluator.model.graph));
+        }
+    });
+    let [without, with] = counts.map(Cell::into_inner);
+    assert!(with > without / 4, "only {with} searches had a match, and {without} had none");
+}
