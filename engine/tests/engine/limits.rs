@@ -12,6 +12,20 @@ fn first_problem(text: &str) -> String {
 }
 
 #[test]
+fn yaml_that_nests_or_multiplies() {
+    assert_says(&first_problem(&"[".repeat(100_000)), "nest deeper than 200");
+    assert_says(&first_problem(&"- ".repeat(100_000)), "nest deeper than 200");
+    let levels =
+        |line: fn(usize) -> String| format!("a0: &a0 [x]\n{}", (1..300).map(line).collect::<String>());
+    assert_says(
+        &first_problem(&levels(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1))),
+        "aliases add more",
+    );
+    assert_says(&first_problem(&levels(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1))), "nest deeper than 200");
+    assert_says(&first_problem("a: &a [*a]"), "inside the value that it names");
+}
+
+#[test]
 fn code_that_never_ends_or_never_stops_growing() {
     for (source, message) in [
         ("loop {}", "endless loop"),

@@ -1,8 +1,8 @@
 //! Turns the parser's events into one flat array of items.
 
 use super::{Node, traps};
-use crate::text::{Location, Result, SourceFile, Span};
-use granit_parser::{Event, Parser, ScalarStyle, StructureStyle};
+use crate::text::{Diagnostic, Location, Result, SourceFile, Span};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::sync::Arc;
@@ -65,8 +65,11 @@ impl Document {
             file.text.floor_char_boundary(marker.byte_offset().unwrap_or(marker.index()))
         };
         for event in Parser::new_from_str(&file.text) {
-            let (event, span) =
-                event.map_err(|error| traps::syntax(&file, offset(error.marker()), &error.info()))?;
+            let (event, span) = event.map_err(|error| match (error.kind(), offset(error.marker())) {
+                // The parser looks ahead, so it may reach its own limit first.
+                (ErrorKind::RecursionLimitExceeded, at) => too_deep(&file.span(at..at)),
+                (_, at) => traps::syntax(&file, at, &error.info()),
+            })?;
             let start = offset(&span.start);
             if event.tag().is_some() {
                 return Err(traps::tag(&file, span.tag_start.as_ref().map_or(start, offset)));
@@ -153,7 +156,7 @@ impl Builder {
 
     fn allow_depth(&self, more: usize, written: &Range<usize>) -> Result<()> {
         if self.open.len() + more > MAX_DEPTH {
-            return Err(self.span(written).error(format!("lists and maps nest deeper than {MAX_DEPTH}")));
+            return Err(too_deep(&self.span(written)));
         }
         Ok(())
     }
@@ -180,6 +183,10 @@ impl Builder {
             parent.extent.depth = parent.extent.depth.max(extent.depth + 1);
         }
     }
+}
+
+fn too_deep(span: &Span) -> Diagnostic {
+    span.error(format!("lists and maps nest deeper than {MAX_DEPTH}"))
 }
 
 fn check_keys(map: Node<'_>, is_flow: bool) -> Result<()> {
