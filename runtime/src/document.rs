@@ -6,6 +6,8 @@ use std::path::Path;
 
 /// A value is written on one line if it is no longer than this.
 const LINE_WIDTH: usize = 100;
+/// Outside braces, YAML needs `?` before a longer key.
+const LONGEST_BARE_KEY: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -58,12 +60,12 @@ pub fn write_model(
         Format::Json => {
             writeln!(out, "{{")?;
             for (key, value) in header.entries() {
-                writeln!(out, "  \"{key}\": {},", value.to_json())?;
+                writeln!(out, "  \"{key}\": {},", printable(value.to_json()))?;
             }
             writeln!(out, "  \"nodes\": {{")?;
             while let Some((id, node)) = nodes.next() {
                 let comma = if nodes.peek().is_some() { "," } else { "" };
-                writeln!(out, "    {}: {}{comma}", quoted(&id), node.to_json())?;
+                writeln!(out, "    {}: {}{comma}", quoted(&id), printable(node.to_json()))?;
             }
             writeln!(out, "  }}\n}}")
         }
@@ -72,6 +74,7 @@ pub fn write_model(
 
 fn write_entry(out: &mut dyn Write, indent: usize, key: &str, value: &Data) -> io::Result<()> {
     let (key, line) = (scalar(key), flow(value));
+    let key = if key.len() > LONGEST_BARE_KEY { format!("? {key}\n{:indent$}", "") } else { key };
     let fits = indent + key.len() + line.len() <= LINE_WIDTH;
     match value {
         Data::Map(entries) if !fits && !entries.is_empty() => {
@@ -109,10 +112,14 @@ fn scalar(text: &str) -> String {
     if is_name { text.into() } else { quoted(text) }
 }
 
-/// A JSON string that is also a YAML string, which has more characters that it cannot hold raw.
 fn quoted(text: &str) -> String {
+    printable(text.into())
+}
+
+/// JSON that is also YAML, which has more characters that it cannot hold raw.
+fn printable(json: serde_json::Value) -> String {
     let unprintable = |c: char| c.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c);
-    let json = serde_json::Value::from(text).to_string();
+    let json = json.to_string();
     if !json.contains(unprintable) {
         return json;
     }

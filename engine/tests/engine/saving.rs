@@ -115,6 +115,42 @@ fn contents(model: &Model) -> Vec<String> {
 }
 
 #[test]
+fn generated_models_survive_yaml_and_json() {
+    let formalism = formalism(METAMODEL, "");
+    let metamodel = &formalism.metamodel;
+    let (ty, answer) = (metamodel.node_type("Box").unwrap(), metamodel.named_types["Answer"]);
+    for_seeds(400, |seed| {
+        let (mut rng, mut model) = (Rng(seed), model(&formalism, "{}"));
+        let mut names: Vec<_> = (0..rng.below(4)).map(|_| text(&mut rng)).collect();
+        names.sort();
+        names.dedup();
+        let mut nodes: Vec<_> = names.iter().map(|_| model.graph.create_node(ty, [])).collect();
+        model.graph.name_nodes(names, 3);
+        nodes.push(model.graph.create_node(ty, []));
+        let mut owners: Vec<_> =
+            nodes.iter().map(|&node| (Element::Node(node), &metamodel[ty].attributes)).collect();
+        for edge in metamodel.edge_type_ids().cycle().take(rng.below(6)) {
+            let id = model.graph.create_edge(edge, [rng.pick(&nodes), rng.pick(&nodes)], []);
+            owners.push((Element::Edge(id), &metamodel[edge].attributes));
+        }
+        for (owner, &attribute) in
+            owners.iter().flat_map(|(owner, all)| all.values().map(move |id| (*owner, id)))
+        {
+            if rng.one_in(2) {
+                model.graph.set(owner, attribute, value(&mut rng, metamodel[attribute].ty, answer));
+            }
+        }
+        model.streams.reseed(seed);
+        model.streams.get(&text(&mut rng)).choose(5);
+        for format in [Format::Yaml, Format::Json] {
+            let saved = written(&model, format);
+            let loaded = read_model(&formalism, &saved).unwrap_or_else(|errors| panic!("{saved}\n{errors}"));
+            assert_eq!(contents(&loaded), contents(&model), "{saved}");
+        }
+    });
+}
+
+#[test]
 fn a_state_saved_in_another_folder_keeps_its_code_and_finds_its_metamodel() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);

@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 /// How deep lists and maps may nest.
 const MAX_DEPTH: usize = 200;
+/// YAML stops at 1024 characters, but JSON has no such limit.
+const MAX_KEY_LENGTH: usize = 100_000;
 /// How many values aliases may add to a file.
 const MAX_ALIASED_VALUES: u64 = 10_000_000;
 
@@ -64,7 +66,8 @@ impl Document {
         let offset = |marker: &granit_parser::Marker| {
             file.text.floor_char_boundary(marker.byte_offset().unwrap_or(marker.index()))
         };
-        for event in Parser::new_from_str(&file.text) {
+        let options = granit_parser::options! { simple_key_max_lookahead: MAX_KEY_LENGTH };
+        for event in Parser::new_from_str_with_options(&file.text, options) {
             let (event, span) = event.map_err(|error| match (error.kind(), offset(error.marker())) {
                 // The parser looks ahead, so it may reach its own limit first.
                 (ErrorKind::RecursionLimitExceeded, at) => too_deep(&file.span(at..at)),
