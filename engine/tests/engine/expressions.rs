@@ -147,6 +147,12 @@ fn literals_keep_their_constant_entries_in_order() {
 }
 
 #[test]
+fn a_jump_out_of_arguments_ends_the_call() {
+    let source = "fn f(x) { x } let n = 0; for i in 0..500 { n += f(if i < 499 { continue } else { i }); } n";
+    assert_all_as_in_rhai(&[source]);
+}
+
+#[test]
 fn intended_differences_from_rhai() {
     let rhai = oracle();
     for (source, ours, theirs) in [
