@@ -105,6 +105,18 @@ fn results_are_converted_and_tested() {
 }
 
 #[test]
+fn a_rule_can_give_a_record_attribute_a_record_that_is_written_out() {
+    let rules =
+        |code: &str| format!("programs: {{main: R}}\nrules: {{R: {{match: (c:Cell), do: '{code}'}}}}");
+    assert_eq!(after(&rules("c.own = #{n: 1, none: []}"), &["total: 0"], "own"), "#{n: 1, none: []}");
+    assert_eq!(
+        after(&rules("c.own = if c.total > 0 { c.out } else { #{n: 2} }"), &["total: 0"], "own"),
+        "#{n: 2}"
+    );
+    assert_eq!(after(&rules("c.own = fill(c.own, #{n: 2, m: 3})"), &["own: {n: 0.5}"], "own"), "#{n: 2.0}");
+}
+
+#[test]
 fn what_code_wrote_is_rolled_back() {
     let rules = RULES.replace("{all: Act}", "[Act, try: [Act, Act, Act]]");
     let cell = "own: {n: [0]}, test: 'n.len() < 4', action: 'n[0] += 1; n.push(5);'";

@@ -3,6 +3,7 @@
 use super::{Lowerer, after};
 use crate::expr::syntax::Ast;
 use crate::expr::{Expr, Kind};
+use crate::text::yaml::is_name;
 use crate::text::{Diagnostic, Result, Span};
 use crate::value::{Shape, Type, Value};
 use graphwright_runtime::Text;
@@ -74,6 +75,11 @@ impl Lowerer<'_> {
             return Ok(Expr { ty: to, ..postponed });
         }
         let kind = match (kind, to) {
+            // The block keeps the shape, which the record is built by.
+            (kind, Type::AnyRecord) if matches!(from, Type::Record(_)) => {
+                savable(from, &span)?;
+                Kind::Block(vec![Expr::new(kind, from, &span)])
+            }
             (kind, _) if is_kind_of(from, to) => kind,
             (kind, Type::Unit) => Kind::Block(vec![Expr::new(kind, from, &span)]),
             (Kind::If(parts), _) if from != Type::Unit => {
@@ -245,6 +251,23 @@ pub fn storable(expr: &Expr) -> Result<Type> {
         )),
         ty => Ok(ty),
     }
+}
+
+/// Refuses a record that a model file could not hold.
+fn savable(record: Type, span: &Span) -> Result<()> {
+    let is_unfit = |ty| match ty {
+        Type::Record(shape) => {
+            shape.fields().iter().any(|(name, ty)| !is_name(name) || *ty == Type::AnyRecord)
+        }
+        Type::List(item) => *item == Type::AnyRecord,
+        _ => ty.is_element() || matches!(ty, Type::Code(_)),
+    };
+    if record.mentions(&is_unfit) {
+        return Err(span.error(format!("a model cannot hold the record {record}")).with_hint(
+            "its fields need plain names, and cannot hold nodes, edges, code or `record` attributes",
+        ));
+    }
+    Ok(())
 }
 
 pub fn printable(expr: &Expr) -> Result<()> {

@@ -5,7 +5,7 @@ mod node;
 mod traps;
 
 pub use document::Document;
-pub use node::{Fields, Node};
+pub use node::{Fields, Node, is_name};
 
 /// The cure for every way in which YAML misreads code.
 pub(super) const USE_BLOCK: &str =

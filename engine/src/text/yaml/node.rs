@@ -5,6 +5,11 @@ use super::{USE_BLOCK, traps};
 use crate::text::{Diagnostic, Diagnostics, Result, Snippet, Span};
 use std::ops::Range;
 
+/// Whether patterns and code can spell it.
+pub fn is_name(text: &str) -> bool {
+    text.chars().all(|c| c.is_alphanumeric() || c == '_') && text.starts_with(|c: char| !c.is_numeric())
+}
+
 /// One value in a [`Document`].
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -97,8 +102,7 @@ impl<'a> Node<'a> {
     /// A name that patterns and code can spell.
     pub fn name(self) -> Result<&'a str> {
         let name = self.text("a name")?;
-        let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if is_word && name.starts_with(|c: char| !c.is_numeric()) {
+        if is_name(name) {
             return Ok(name);
         }
         Err(self
