@@ -105,6 +105,24 @@ fn results_are_converted_and_tested() {
 }
 
 #[test]
+fn a_record_result_fills_in_the_record_that_it_is_given() {
+    for (message, expected) in [
+        ("''", "#{a: 1.5, b: x}"),
+        ("{a: n + 1}", "#{a: 3.0, b: x}"),
+        ("'if n > 5 { #{a: 0} } else { #{b: `${n}`} }'", "#{a: 1.5, b: 2}"),
+        ("'if n > 5 { #{a: 0} } else if n > 3 { #{b: \"z\"} } else { #{a: 4} }'", "#{a: 4.0, b: x}"),
+        ("'switch n { 1 => #{a: 0}, 2 => #{b: \"z\"}, _ => #{} }'", "#{a: 1.5, b: z}"),
+        ("'if n == 2 { return #{b: \"r\"}; } #{a: 0}'", "#{a: 1.5, b: r}"),
+        ("'if n == 2 { #{b: \"r\"} }'", "#{a: 1.5, b: r}"),
+        ("'let r = if n == 2 { #{k: 1} } else { #{k: 0.5} }; #{a: r.k}'", "#{a: 1.0, b: x}"),
+        ("{c: 1}", "there is no field `c` in {a: float, b: string}"),
+    ] {
+        let cell = format!("own: {{n: 2}}, out: {{a: 1.5, b: x}}, message: {message}");
+        assert_eq!(after(RULES, &[&cell], "out"), expected, "{message}");
+    }
+}
+
+#[test]
 fn a_rule_can_give_a_record_attribute_a_record_that_is_written_out() {
     let rules =
         |code: &str| format!("programs: {{main: R}}\nrules: {{R: {{match: (c:Cell), do: '{code}'}}}}");

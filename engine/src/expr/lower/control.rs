@@ -12,22 +12,27 @@ fn set(local: u16, value: Expr) -> Expr {
     Expr { kind: Kind::Assign(Box::new(place), Box::new(value)), ty: Type::Unit, span }
 }
 
+/// How the parts that give a block or a branch its value are lowered.
+type Ending<L> = fn(&mut L, &Ast) -> Result<Expr>;
+
 impl Lowerer<'_> {
-    pub(super) fn block(&mut self, statements: &[Ast], span: &Span) -> Result<Expr> {
+    pub(super) fn block(&mut self, written: &[Ast], ending: Ending<Self>, span: &Span) -> Result<Expr> {
         let visible = self.frame.visible.len();
-        let statements = self.exprs(statements)?;
+        let mut statements = self.exprs(&written[..written.len().saturating_sub(1)])?;
+        statements.extend(written.last().map(|last| ending(self, last)).transpose()?);
         self.frame.visible.truncate(visible);
         let ty = statements.last().map_or(Type::Unit, |last| last.ty);
         Ok(Expr::new(Kind::Block(statements), ty, span))
     }
 
+    pub(super) fn branch(&mut self, parts: &[Ast; 3], ending: Ending<Self>, span: &Span) -> Result<Expr> {
+        let condition = self.typed(&parts[0], Type::Bool)?;
+        let branches = [ending(self, &parts[1])?, ending(self, &parts[2])?];
+        self.choice(condition, branches, span)
+    }
+
     /// An `if`. Branches without a common type give no value.
-    pub(super) fn choice(&mut self, condition: Expr, [yes, no]: [Expr; 2], span: &Span) -> Result<Expr> {
-        let fills_in = self.frame.locals.iter().any(|local| local.name.is_empty());
-        if let (true, Type::Record(_), Type::Record(_)) = (fills_in && yes.ty != no.ty, yes.ty, no.ty) {
-            // Each branch may name other fields; `result` completes them.
-            return Ok(Expr::new(Kind::If(Box::new([condition, yes, no])), Type::AnyRecord, span));
-        }
+    fn choice(&mut self, condition: Expr, [yes, no]: [Expr; 2], span: &Span) -> Result<Expr> {
         let ty = join(yes.ty, no.ty).unwrap_or(Type::Unit);
         let converted =
             self.convert(yes.clone(), ty).and_then(|first| Ok([first, self.convert(no.clone(), ty)?]));
@@ -39,12 +44,18 @@ impl Lowerer<'_> {
     }
 
     /// A chain of `if`s.
-    pub(super) fn switch(&mut self, value: &Ast, arms: &[Arm], span: &Span) -> Result<Expr> {
+    pub(super) fn switch(
+        &mut self,
+        value: &Ast,
+        arms: &[Arm],
+        ending: Ending<Self>,
+        span: &Span,
+    ) -> Result<Expr> {
         let (value, mut setup) = (self.expr(value)?, Vec::new());
         storable(&value)?;
         let (value, mut branches) = (self.keep(value, &mut setup), Vec::new());
         for arm in arms {
-            branches.push((self.arm_test(&value, arm, span)?, self.expr(&arm.body)?));
+            branches.push((self.arm_test(&value, arm, span)?, ending(self, &arm.body)?));
         }
         let unguarded = arms.iter().filter(|arm| matches!(arm.guard.form, Form::Literal(Value::Bool(true))));
         let covered: Vec<_> = unguarded.flat_map(|arm| &arm.values).collect();
@@ -56,8 +67,8 @@ impl Lowerer<'_> {
             _ => false,
         };
         let last = branches.pop_if(|(test, _)| test.is_none() || is_exhaustive);
-        let mut chain =
-            last.map_or_else(|| Expr::new(Kind::Block(Vec::new()), Type::Unit, span), |(_, body)| body);
+        let nothing = Ast { form: Form::Block(Vec::new()), span: span.clone() };
+        let mut chain = last.map_or_else(|| ending(self, &nothing), |(_, body)| Ok(body))?;
         for (test, body) in branches.into_iter().rev() {
             chain =
                 self.choice(test.unwrap_or_else(|| literal(Value::Bool(true), span)), [body, chain], span)?;
@@ -162,11 +173,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn leave(&mut self, value: &Ast, span: &Span) -> Result<Expr> {
-        let mut value = self.expr(value)?;
+        let mut value = self.result(value)?;
         let so_far = self.frame.returned.unwrap_or(Type::Never);
         self.frame.returned = Some(join(so_far, value.ty).unwrap_or(Type::Unit));
         if let Some(result) = self.frame.result {
-            value = self.result(value, result)?;
+            value = self.convert(value, result)?;
         }
         Ok(Expr::new(Kind::Return(Box::new(value)), Type::Never, span))
     }

@@ -1,7 +1,7 @@
 //! Which types fit which, and the conversions between them.
 
-use super::{Lowerer, after};
-use crate::expr::syntax::Ast;
+use super::Lowerer;
+use crate::expr::syntax::{Ast, Form};
 use crate::expr::{Expr, Kind};
 use crate::text::yaml::is_name;
 use crate::text::{Diagnostic, Result, Span};
@@ -121,27 +121,27 @@ impl Lowerer<'_> {
         Ok(Expr { kind, ty: to, span })
     }
 
-    /// Converts what a routine gives. A record that is written out may leave fields as they are in
-    /// the record to fill in.
-    pub(super) fn result(&mut self, expr: Expr, to: Type) -> Result<Expr> {
-        let Some(template) = self.frame.locals.iter().position(|local| local.name.is_empty()) else {
-            return self.convert(expr, to);
+    /// Lowers what a routine gives. A record that is written out there may leave fields as they are
+    /// in the record to fill in, and a branch without a value leaves them all.
+    pub(super) fn result(&mut self, ast: &Ast) -> Result<Expr> {
+        let Some(index) = self.frame.locals.iter().position(|local| local.name.is_empty()) else {
+            return self.expr(ast);
         };
-        let template = Expr::new(Kind::Local(template as u16), to, &expr.span);
-        let Expr { kind, ty, span } = expr;
-        let kind = match kind {
-            Kind::Record(fields) => self.reshape(fields, ty, to, Some(&template), &span)?,
-            Kind::If(parts) => {
-                let [condition, yes, no] = *parts;
-                Kind::If(Box::new([condition, self.result(yes, to)?, self.result(no, to)?]))
-            }
-            Kind::Block(mut statements) => {
-                let last = statements.pop().map_or(Ok(template), |last| self.result(last, to))?;
-                return Ok(after(statements, last));
-            }
-            kind => return self.convert(Expr { kind, ty, span }, to),
-        };
-        Ok(Expr { kind, ty: to, span })
+        let (to, span) = (self.frame.locals[index].ty, &ast.span);
+        let template = Expr::new(Kind::Local(index as u16), to, span);
+        match &ast.form {
+            Form::Block(statements) if statements.is_empty() => Ok(template),
+            Form::Literal(Value::Unit) => Ok(template),
+            Form::Block(statements) => self.block(statements, Self::result, span),
+            Form::If(parts) => self.branch(parts, Self::result, span),
+            Form::Switch(value, arms) => self.switch(value, arms, Self::result, span),
+            _ => match self.expr(ast)? {
+                Expr { kind: Kind::Record(fields), ty, .. } => {
+                    Ok(Expr::new(self.reshape(fields, ty, to, Some(&template), span)?, to, span))
+                }
+                other => self.convert(other, to),
+            },
+        }
     }
 
     /// Makes a record that is written out a map, or a record of another shape.

@@ -188,8 +188,8 @@ impl Lowerer<'_> {
         for (name, ty) in parameters {
             self.declare(name, *ty, !is_function);
         }
-        let lowered = self.expr(body).and_then(|lowered| match wanted {
-            Some(wanted) => self.result(lowered, wanted),
+        let lowered = self.result(body).and_then(|lowered| match wanted {
+            Some(wanted) => self.convert(lowered, wanted),
             None => self.infer_result(lowered, site),
         });
         let frame = std::mem::replace(&mut self.frame, outer);
@@ -211,7 +211,7 @@ impl Lowerer<'_> {
             self.learnt.insert((site.0, [&site.1[..], &[Type::Never]].concat()), ty);
             self.has_learnt = true;
         }
-        self.result(body, if ty == Type::Never { Type::Unit } else { ty })
+        self.convert(body, if ty == Type::Never { Type::Unit } else { ty })
     }
 
     fn declare(&mut self, name: &str, ty: Type, is_constant: bool) -> u16 {
@@ -260,15 +260,11 @@ impl Lowerer<'_> {
             }
             Form::Index(operands) => self.index(&operands[0], &operands[1], span),
             Form::Call { name, arguments, is_method } => self.call(name, arguments, *is_method, span),
-            Form::Block(statements) => self.block(statements, span),
+            Form::Block(statements) => self.block(statements, Self::expr, span),
             Form::Let { name, value, is_constant } => self.define(ast, name, value, *is_constant),
             Form::Assign { target, operator, value } => self.assign(target, *operator, value, span),
-            Form::If(parts) => {
-                let condition = self.typed(&parts[0], Type::Bool)?;
-                let branches = [self.expr(&parts[1])?, self.expr(&parts[2])?];
-                self.choice(condition, branches, span)
-            }
-            Form::Switch(value, arms) => self.switch(value, arms, span),
+            Form::If(parts) => self.branch(parts, Self::expr, span),
+            Form::Switch(value, arms) => self.switch(value, arms, Self::expr, span),
             Form::While { condition, body, tests_first } => {
                 self.while_loop(condition, body, *tests_first, span)
             }
