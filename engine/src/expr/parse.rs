@@ -293,7 +293,15 @@ impl Converter<'_> {
             Expr::Dot(link, ..) | Expr::Index(link, ..) => return self.chain(self.expr(&link.lhs)?, expr),
             Expr::And(operands, _) => return operator("&&", operands),
             Expr::Or(operands, _) => return operator("||", operands),
-            Expr::Coalesce(operands, _) => return operator("??", operands),
+            Expr::Coalesce(operands, _) => {
+                let join = |right, left| Ast::call("??", vec![left, right], self.span(position));
+                return self
+                    .exprs(operands)?
+                    .into_iter()
+                    .rev()
+                    .reduce(join)
+                    .ok_or_else(|| self.uncovered(position, "`??`"));
+            }
             Expr::ThisPtr(_) => return Err(self.uncovered(position, "`this`")),
             _ => return Err(self.uncovered(position, "this expression")),
         };

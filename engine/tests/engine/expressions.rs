@@ -136,6 +136,20 @@ fn later_uses_show_types() {
 }
 
 #[test]
+fn operands_are_evaluated_once_and_in_rhais_order() {
+    assert_all_as_in_rhai(&[
+        "let a = [0, 1, 2]; let b = [5, 6, 7]; b[a.pop()] += 1; [a, b]",
+        "let a = [1, 2, 3]; let x = a.pop() - a.pop(); [x] + a",
+        "let a = [#{p: 1}, #{q: 2}]; let x = a.pop()[\"q\"] ?? 0; [x, a.len()]",
+        "let a = [9, 5]; let x = 1 in a.pop()..a.pop(); a.len()",
+        "let m = #{p: 1}; m[\"a\"] ?? m[\"b\"] ?? m[\"p\"] ?? 0",
+        "let x = 1; x += { x = 10; 2 }; x",
+        "let a = [1, 2]; for x in a { a.push(x); } a",
+        "let a = [[1]]; let b = a; b[0][0] = 2; [a, b]",
+    ]);
+}
+
+#[test]
 fn literals_keep_their_constant_entries_in_order() {
     assert_all_as_in_rhai(&[
         "let x = 1; #{a: 1, b: x, \"c d\": [#{e: -2}], /* }, */ f: `${#{g: 'g'}.g},`, h: #{},}",

@@ -57,14 +57,25 @@ impl Lowerer<'_> {
         span: &Span,
     ) -> Result<Expr> {
         let mut setup = Vec::new();
-        let value = if matches!(value.kind, Kind::Local(_) | Kind::Attribute(_)) {
-            value
-        } else {
-            self.keep(value, &mut setup)
-        };
+        let [low, high, value] = [low, high, value].map(|operand| self.repeatable(operand, &mut setup));
         let above = self.apply(">=", vec![value.clone(), low], span)?;
         let below = self.apply(if inclusive { "<=" } else { "<" }, vec![value, high], span)?;
         Ok(after(setup, Expr::new(Kind::And(Box::new([above, below])), Type::Bool, span)))
+    }
+
+    /// What gives the value of `operand` however often it is evaluated.
+    fn repeatable(&mut self, operand: Expr, setup: &mut Vec<Expr>) -> Expr {
+        use Kind::*;
+        // What is stored is read again, as a copy of a map would make its next change slow.
+        let mut is_computed = |part: &Expr| {
+            !matches!(
+                part.kind,
+                Constant(_) | Local(_) | Parameter(_) | Attribute(_) | ScopeField(..) | Field(..) | Item(_)
+            )
+        };
+        let is_stored =
+            !operand.any(&mut is_computed) && (!operand.needs_guards() || matches!(operand.ty, Type::Map(_)));
+        if is_stored { operand } else { self.keep(operand, setup) }
     }
 
     /// `map[key] ?? otherwise`.
@@ -74,15 +85,22 @@ impl Lowerer<'_> {
             self.learn(&item, otherwise.ty);
             return Ok(Expr { ty: otherwise.ty, ..self.postponed(span) });
         }
-        let (Kind::Item(operands), false) = (&mut item.kind, storable(&otherwise).is_err()) else {
-            return Err(span
-                .error("`??` needs the item of a map on its left")
-                .with_hint("write `map[key] ?? fallback`"));
+        let operands = match &mut item.kind {
+            Kind::Item(operands) if matches!(operands[0].ty, Type::Map(_)) => operands,
+            // A `#{...}` that has this key may not have shown yet that it is a map.
+            Kind::Field(..) => return Ok(item),
+            _ => {
+                return Err(span
+                    .error("`??` needs the item of a map on its left")
+                    .with_hint("write `map[key] ?? fallback`"));
+            }
         };
-        operands[1] = self.keep(operands[1].clone(), &mut setup);
+        for operand in operands.iter_mut().rev() {
+            *operand = self.repeatable(operand.clone(), &mut setup);
+        }
         let [map, key] = (**operands).clone();
         let ty = join(item.ty, otherwise.ty).unwrap_or(item.ty);
-        let has_key = self.apply("contains", vec![map, Expr { ty: Type::Str, ..key }], span)?;
+        let has_key = self.apply("contains", vec![map, key], span)?;
         let parts = [has_key, self.convert(item, ty)?, self.convert(otherwise, ty)?];
         Ok(after(setup, Expr::new(Kind::If(Box::new(parts)), ty, span)))
     }
