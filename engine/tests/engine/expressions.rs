@@ -136,6 +136,20 @@ fn later_uses_show_types() {
 }
 
 #[test]
+fn a_list_or_map_that_stays_empty_has_a_type() {
+    assert_all_as_in_rhai(&[
+        "let a = []; a.len()",
+        "[]",
+        "`${[[]]}`",
+        "[] == []",
+        "let m = #{}; m.keys()",
+        "fn size(a) { a.len() } size([]) + size([\"x\"])",
+        "fn none() { [] } none().is_empty()",
+        "let n = 0; for x in [] { n += 1; } n",
+    ]);
+}
+
+#[test]
 fn operands_are_evaluated_once_and_in_rhais_order() {
     assert_all_as_in_rhai(&[
         "let a = [0, 1, 2]; let b = [5, 6, 7]; b[a.pop()] += 1; [a, b]",

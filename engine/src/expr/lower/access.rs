@@ -151,7 +151,8 @@ impl Lowerer<'_> {
     pub(super) fn as_map(&mut self, expr: Expr) -> Result<Expr> {
         let Type::Record(shape) = expr.ty else { return Ok(expr) };
         let (span, ty) = (expr.span.clone(), expr.ty);
-        field_type(shape).and_then(|item| self.convert(expr, Type::map(item)).ok()).ok_or_else(|| {
+        let item = if shape.fields().is_empty() { Some(self.no_items(&span)) } else { field_type(shape) };
+        item.and_then(|item| self.convert(expr, Type::map(item)).ok()).ok_or_else(|| {
             span.error(format!("this is a record {ty}, with fixed fields"))
                 .with_hint("for keys that vary, declare a map, as in `{type: map<int>}`")
         })

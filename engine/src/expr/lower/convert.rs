@@ -40,6 +40,19 @@ pub fn field_type(shape: Shape) -> Option<Type> {
     shape.fields().iter().try_fold(Type::Unknown, |item, (_, ty)| join(item, *ty))
 }
 
+/// The type with ints for whatever it leaves open.
+pub fn closed(ty: Type) -> Type {
+    match ty {
+        Type::Unknown => Type::Int,
+        Type::List(item) => Type::list(closed(*item)),
+        Type::Map(item) => Type::map(closed(*item)),
+        Type::Record(shape) => Type::Record(Shape::new(
+            shape.fields().iter().map(|(name, ty)| (name.clone(), closed(*ty))).collect(),
+        )),
+        other => other,
+    }
+}
+
 /// Whether the values of one type are, as they stand, values of another.
 fn is_kind_of(from: Type, to: Type) -> bool {
     match (from, to) {
@@ -215,7 +228,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn list(&mut self, items: Vec<Expr>, span: &Span) -> Result<Expr> {
-        let mut ty = Type::Unknown;
+        let mut ty = self.no_items(span);
         for item in &items {
             storable(item)?;
             let differs = || mismatch(&item.span, item.ty, ty).with_hint("the items of a list have one type");

@@ -100,12 +100,13 @@ impl<'a> Scope<'a> {
         result: Option<Type>,
         effects: Effects,
     ) -> Result<Routine> {
-        let mut learnt = FxHashMap::default();
+        let (mut learnt, mut unused) = (FxHashMap::default(), Vec::new());
         for _ in 0..MAX_ROUNDS {
             let mut lowerer = Lowerer {
                 scope: self,
                 effects,
                 learnt: &mut learnt,
+                unused: &unused,
                 has_learnt: false,
                 unknown: None,
                 instances: FxHashMap::default(),
@@ -113,12 +114,18 @@ impl<'a> Scope<'a> {
                 depth: 0,
             };
             let routine = lowerer.routine(ast, parameters, result, false);
+            let functions = lowerer.instances.values().filter_map(|(function, _)| function.routine.get());
+            let open: Vec<_> = routine.iter().chain(functions).flat_map(open_literals).collect();
             match (lowerer.has_learnt, lowerer.unknown) {
                 (true, _) => {}
                 (false, Some(span)) if routine.is_ok() => {
                     return Err(span.error("nothing shows the type of this").with_hint(
                         "put an item in the list or map, or give the function a case without recursion",
                     ));
+                }
+                (false, _) if routine.is_ok() && !open.is_empty() => {
+                    unused.extend(open);
+                    learnt.values_mut().for_each(|ty| *ty = convert::closed(*ty));
                 }
                 (false, _) => return routine,
             }
@@ -130,6 +137,19 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// The empty lists and maps whose items have no type yet.
+fn open_literals(routine: &Routine) -> Vec<Span> {
+    let mut spans = Vec::new();
+    routine.body.any(&mut |expr| {
+        let is_open = matches!(expr.ty, Type::List(item) | Type::Map(item) if *item == Type::Unknown);
+        spans.extend(
+            (is_open && matches!(expr.kind, Kind::List(_) | Kind::Map(_))).then(|| expr.span.clone()),
+        );
+        false
+    });
+    spans
+}
+
 /// A `let` or a body, by its address, within the instance of a function for these argument types.
 type Site = (*const Ast, Vec<Type>);
 
@@ -138,6 +158,8 @@ struct Lowerer<'a> {
     effects: Effects,
     /// The types that earlier rounds found for variables and results.
     learnt: &'a mut FxHashMap<Site, Type>,
+    /// The empty lists and maps that nothing is ever put in. They are taken to hold ints.
+    unused: &'a [Span],
     has_learnt: bool,
     /// The first place where a value of unknown type was passed over.
     unknown: Option<Span>,
@@ -236,6 +258,12 @@ impl Lowerer<'_> {
     fn postponed(&mut self, span: &Span) -> Expr {
         self.unknown.get_or_insert_with(|| span.clone());
         Expr::new(Kind::Constant(Value::Unit), Type::Unknown, span)
+    }
+
+    /// The type of the items of the empty list or map that is written here.
+    fn no_items(&self, span: &Span) -> Type {
+        let is_here = |other: &Span| other.range() == span.range() && Arc::ptr_eq(&other.file, &span.file);
+        if self.unused.iter().any(is_here) { Type::Int } else { Type::Unknown }
     }
 
     fn exprs(&mut self, asts: &[Ast]) -> Result<Vec<Expr>> {
