@@ -175,6 +175,15 @@ fn literals_keep_their_constant_entries_in_order() {
 }
 
 #[test]
+fn the_body_of_a_function_shows_the_types_of_its_arguments() {
+    assert_all_as_in_rhai(&[
+        "fn add(a, x) { a.push(x); a } let a = []; #{a: add(a, 1), b: add([], \"s\")}",
+        "fn count(m, k) { m[k] = (m[k] ?? 0) + 1; m } let m = #{}; m = count(m, \"a\"); count(m, \"a\")",
+        "fn get(m, k) { m[k] ?? 0 } get(#{a: 4}, \"a\")",
+    ]);
+}
+
+#[test]
 fn a_jump_out_of_arguments_ends_the_call() {
     let source = "fn f(x) { x } let n = 0; for i in 0..500 { n += f(if i < 499 { continue } else { i }); } n";
     assert_all_as_in_rhai(&[source]);

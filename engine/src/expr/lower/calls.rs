@@ -193,6 +193,18 @@ impl Lowerer<'_> {
         if types.contains(&Type::Unknown) {
             return Ok(self.postponed(span));
         }
+        // The body may have shown more of a parameter's type than its argument does.
+        let learnt = |(name, ty): (&String, &Type)| {
+            *self.learnt.get(&(std::ptr::from_ref(name).cast(), types.clone())).unwrap_or(ty)
+        };
+        let wanted: Vec<_> = definition.parameters.iter().zip(&types).map(learnt).collect();
+        if wanted != types {
+            let arguments =
+                arguments.into_iter().zip(wanted).map(|(argument, ty)| self.convert(argument, ty));
+            return arguments
+                .collect::<Result<_>>()
+                .and_then(|arguments| self.instance(definition, arguments, span));
+        }
         let site = (std::ptr::from_ref(&definition.body), types.clone());
         if !self.instances.contains_key(&site) {
             if self.depth >= MAX_INSTANCE_DEPTH {
@@ -208,7 +220,7 @@ impl Lowerer<'_> {
             self.instances.insert(site.clone(), (function.clone(), self.learnt_result(&site)));
             let parameters: Vec<_> = definition.parameters.iter().cloned().zip(types).collect();
             self.depth += 1;
-            let routine = self.routine(&definition.body, &parameters, None, true);
+            let routine = self.routine(&definition.body, &parameters, None, Some(definition));
             self.depth -= 1;
             let routine = routine.map_err(|error| match error.notes.len() {
                 0..3 => error.with_note(format!("in `{}`, as it is called at {span}", definition.name)),

@@ -12,7 +12,7 @@ mod convert;
 mod graph;
 mod operators;
 
-use super::syntax::{Ast, Form, Functions};
+use super::syntax::{Ast, Definition, Form, Functions};
 use super::{Expr, Function, Kind, Routine};
 use crate::ids::Register;
 use crate::metamodel::Metamodel;
@@ -113,7 +113,7 @@ impl<'a> Scope<'a> {
                 frame: Frame::default(),
                 depth: 0,
             };
-            let routine = lowerer.routine(ast, parameters, result, false);
+            let routine = lowerer.routine(ast, parameters, result, None);
             let functions = lowerer.instances.values().filter_map(|(function, _)| function.routine.get());
             let open: Vec<_> = routine.iter().chain(functions).flat_map(open_literals).collect();
             match (lowerer.has_learnt, lowerer.unknown) {
@@ -150,7 +150,7 @@ fn open_literals(routine: &Routine) -> Vec<Span> {
     spans
 }
 
-/// A `let` or a body, by its address, within the instance of a function for these argument types.
+/// A `let`, a parameter or a body, by its address, within the instance of a function for these argument types.
 type Site = (*const Ast, Vec<Type>);
 
 struct Lowerer<'a> {
@@ -188,7 +188,7 @@ struct Local {
     name: String,
     ty: Type,
     is_constant: bool,
-    /// Its `let`, if its type may still be learnt.
+    /// Its `let` or its parameter, if its type may still be learnt.
     site: Option<*const Ast>,
 }
 
@@ -198,8 +198,9 @@ impl Lowerer<'_> {
         body: &Ast,
         parameters: &[(String, Type)],
         wanted: Option<Type>,
-        is_function: bool,
+        definition: Option<&Definition>,
     ) -> Result<Routine> {
+        let is_function = definition.is_some();
         let argument_types: Vec<_> = parameters.iter().map(|(_, ty)| *ty).collect();
         let site = (std::ptr::from_ref(body), argument_types.clone());
         let result = wanted.or_else(|| self.learnt_result(&site));
@@ -209,6 +210,10 @@ impl Lowerer<'_> {
         );
         for (name, ty) in parameters {
             self.declare(name, *ty, !is_function);
+        }
+        for (local, name) in self.frame.locals.iter_mut().zip(definition.iter().flat_map(|it| &it.parameters))
+        {
+            local.site = Some(std::ptr::from_ref(name).cast());
         }
         let lowered = self.result(body).and_then(|lowered| match wanted {
             Some(wanted) => self.convert(lowered, wanted),
