@@ -184,6 +184,17 @@ fn the_body_of_a_function_shows_the_types_of_its_arguments() {
 }
 
 #[test]
+fn a_break_in_the_sequence_of_a_for_leaves_the_loop_around_it() {
+    assert_all_as_in_rhai(&["fn f() { loop { for i in 0..(if true { break } else { 1 }) {} } } f(); 1"]);
+    assert_eq!(
+        outcome(
+            "fn f() { if false { return 1; } loop { for i in 0..(if true { break } else { 1 }) {} } } f() + 1"
+        ),
+        "this gives no value"
+    );
+}
+
+#[test]
 fn a_jump_out_of_arguments_ends_the_call() {
     let source = "fn f(x) { x } let n = 0; for i in 0..500 { n += f(if i < 499 { continue } else { i }); } n";
     assert_all_as_in_rhai(&[source]);

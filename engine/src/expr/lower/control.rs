@@ -102,6 +102,12 @@ impl Lowerer<'_> {
         span: &Span,
     ) -> Result<Expr> {
         let (mut condition, mut body) = (self.typed(condition, Type::Bool)?, self.typed(body, Type::Unit)?);
+        if let Some(jump) = jump_out(&condition, &|kind| matches!(kind, Kind::Break | Kind::Continue)) {
+            return Err(jump
+                .span
+                .error("the condition of a loop cannot `break` or `continue`")
+                .with_hint("move the test into the body"));
+        }
         let mut setup = Vec::new();
         if !tests_first {
             let first = self.counter("(first)", Value::Bool(true), span, &mut setup);
@@ -110,7 +116,8 @@ impl Lowerer<'_> {
             body = after(vec![set(first, literal(Value::Bool(false), span))], body);
         }
         // Only `return` or a fault ends such a loop, so it can stand last where a value is needed.
-        let is_endless = matches!(condition.kind, Kind::Constant(Value::Bool(true))) && !has_break(&body);
+        let is_endless = matches!(condition.kind, Kind::Constant(Value::Bool(true)))
+            && jump_out(&body, &|kind| matches!(kind, Kind::Break)).is_none();
         let ty = if is_endless { Type::Never } else { Type::Unit };
         Ok(after(setup, Expr::new(Kind::While(Box::new([condition, body])), ty, span)))
     }
@@ -183,11 +190,10 @@ impl Lowerer<'_> {
     }
 }
 
-/// Whether a `break` in this loop body leaves the loop.
-fn has_break(expr: &Expr) -> bool {
-    match expr.kind {
-        Kind::Break => true,
-        Kind::While(_) | Kind::For(..) => false,
-        _ => expr.children().into_iter().any(has_break),
-    }
+/// The first such jump that belongs to no loop inside `expr`.
+fn jump_out<'a>(expr: &'a Expr, is_jump: &impl Fn(&Kind) -> bool) -> Option<&'a Expr> {
+    let mut parts = expr.children();
+    // A loop's body comes last.
+    parts.pop_if(|_| matches!(expr.kind, Kind::While(_) | Kind::For(..)));
+    is_jump(&expr.kind).then_some(expr).or_else(|| parts.into_iter().find_map(|part| jump_out(part, is_jump)))
 }
