@@ -257,6 +257,13 @@ fn run_for(formalism: &Formalism, model: Model, steps: u64) -> Run {
 }
 
 #[test]
+fn the_draw_of_an_any_is_undone_even_if_its_choices_change_nothing() {
+    let formalism =
+        formalism(METAMODEL, &format!("programs: {{main: {{try: [any: [[], []], Never]}}}}{RULES}"));
+    assert_eq!(run_main(&formalism, model(&formalism, "{}")).model.streams.to_data(), Data::Map(Vec::new()));
+}
+
+#[test]
 fn random_choices_are_even() {
     let rules = "
 programs: {main: [{times: 3000, do: Pick}, {times: 3000, do: {any: [Never, P, Q]}}]}
