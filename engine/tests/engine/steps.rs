@@ -257,6 +257,19 @@ fn run_for(formalism: &Formalism, model: Model, steps: u64) -> Run {
 }
 
 #[test]
+fn a_dpo_rule_that_does_not_apply_draws_nothing() {
+    let rules = "
+programs: {main: {try: R}}
+rules: {R: {semantics: dpo, match: (q:Queue), where: 'q.has.len() > 0', delete: [q], each: {match: (j:Job), order: random}}}";
+    let formalism = formalism(METAMODEL, rules);
+    let start = model(&formalism, WALKERS);
+    assert_eq!(
+        written(&run_main(&formalism, start.clone()).model, Format::Yaml),
+        written(&start, Format::Yaml)
+    );
+}
+
+#[test]
 fn the_draw_of_an_any_is_undone_even_if_its_choices_change_nothing() {
     let formalism =
         formalism(METAMODEL, &format!("programs: {{main: {{try: [any: [[], []], Never]}}}}{RULES}"));
