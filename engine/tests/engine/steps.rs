@@ -257,6 +257,17 @@ fn run_for(formalism: &Formalism, model: Model, steps: u64) -> Run {
 }
 
 #[test]
+fn a_run_with_a_random_order_continues_exactly_from_a_saved_state() {
+    let formalism = formalism(METAMODEL, WALK);
+    let whole = run_for(&formalism, model(&formalism, WALKERS), 20).model;
+    for format in [Format::Yaml, Format::Json] {
+        let saved = written(&run_for(&formalism, model(&formalism, WALKERS), 7).model, format);
+        let continued = run_for(&formalism, read_model(&formalism, &saved).unwrap(), 13).model;
+        assert_eq!(written(&continued, format), written(&whole, format));
+    }
+}
+
+#[test]
 fn a_dpo_rule_that_does_not_apply_draws_nothing() {
     let rules = "
 programs: {main: {try: R}}
