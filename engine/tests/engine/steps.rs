@@ -257,6 +257,22 @@ fn run_for(formalism: &Formalism, model: Model, steps: u64) -> Run {
 }
 
 #[test]
+fn snapshots_equal_the_states_of_shorter_runs() {
+    let formalism = formalism(METAMODEL, WALK);
+    for (program, granularity, stride) in
+        [("main", Granularity::Rule, 1), ("paced", Granularity::Checkpoint, 2)]
+    {
+        let settings = Settings { history: Some((granularity, 12)), ..Settings::default() };
+        let long = run(&formalism.rules, model(&formalism, WALKERS), program, settings).unwrap();
+        assert_eq!((long.stop, long.history.len()), (Stop::Limit, 13));
+        for (steps, frame) in (0..).step_by(stride).zip(&long.history) {
+            let short = run_for(&formalism, model(&formalism, WALKERS), steps);
+            assert_eq!(written(&frame.snapshot.restore(), Format::Yaml), written(&short.model, Format::Yaml));
+        }
+    }
+}
+
+#[test]
 fn a_run_with_a_random_order_continues_exactly_from_a_saved_state() {
     let formalism = formalism(METAMODEL, WALK);
     let whole = run_for(&formalism, model(&formalism, WALKERS), 20).model;
