@@ -2,7 +2,7 @@
 
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
-use crate::value::{Access, NamedTypes, Signature, Type, read_type};
+use crate::value::{Access, NamedTypes, Signature, Type, is_built_in, read_type};
 use internment::Intern;
 
 /// The most records in the scope of held code.
@@ -17,8 +17,10 @@ pub fn read(file: Fields<'_>, named: &mut NamedTypes, errors: &mut Diagnostics) 
                 "records" => errors.keep(read_type(definition, named)),
                 _ => errors.keep(signature(name, definition, named)),
             };
-            if ty.is_some_and(|ty| named.insert(name.into(), ty).is_some()) {
-                errors.push(key.error(format!("there is already a type `{name}`")));
+            if is_built_in(name) || ty.is_some_and(|ty| named.insert(name.into(), ty).is_some()) {
+                errors.push(
+                    key.error(format!("there is already a type `{name}`")).with_hint("choose another name"),
+                );
             }
         }
     }

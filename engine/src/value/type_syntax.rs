@@ -5,6 +5,7 @@ use crate::text::yaml::Node;
 use crate::text::{Diagnostic, Result};
 use indexmap::IndexMap;
 use internment::Intern;
+use rustc_hash::FxHashSet;
 use winnow::Parser;
 use winnow::ascii::multispace0;
 use winnow::combinator::{delimited, opt, separated, separated_pair};
@@ -86,23 +87,41 @@ fn resolve(written: &Written<'_>, named: &NamedTypes) -> Result<Type> {
             _ => Err(Diagnostic::new(format!("`{name}<...>` is not a type"))
                 .with_hint("write `list<ITEM>`, or `map<ITEM>`, whose keys are strings")),
         },
-        Written::Enum(values) => Ok(enum_of(values)),
+        Written::Enum(values) => enum_of(values),
         Written::Record(fields) => {
+            each_once(fields.iter().map(|(name, _)| *name))?;
             let fields = fields.iter().map(|(name, ty)| Ok((intern(name), inner(ty)?)));
             Ok(Type::Record(Shape::new(fields.collect::<Result<_>>()?)))
         }
     }
 }
 
-fn enum_of(values: &[&str]) -> Type {
-    Type::Enum(Intern::new(EnumType { values: values.iter().map(|value| intern(value)).collect() }))
+fn each_once<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen = FxHashSet::default();
+    let repeated = names.find(|&name| !seen.insert(name));
+    repeated
+        .map_or(Ok(()), |name| Err(Diagnostic::new(format!("`{name}` is given twice")).with_hint("keep one")))
+}
+
+fn enum_of(values: &[&str]) -> Result<Type> {
+    each_once(values.iter().copied())?;
+    Ok(Type::Enum(Intern::new(EnumType { values: values.iter().map(|value| intern(value)).collect() })))
+}
+
+/// Whether this name means a type in every metamodel.
+pub fn is_built_in(name: &str) -> bool {
+    name == "enum" || BUILT_IN.iter().any(|(other, _)| *other == name)
 }
 
 impl Type {
     /// Reads the list of an enum's values.
     pub fn read_enum(node: Node<'_>) -> Result<Self> {
         let values = node.items().map(Node::name).collect::<Result<Vec<_>>>()?;
-        if values.is_empty() { Err(node.expected("a list of names")) } else { Ok(enum_of(&values)) }
+        if values.is_empty() {
+            Err(node.expected("a list of names"))
+        } else {
+            enum_of(&values).map_err(|error| error.at(&node.span()))
+        }
     }
 }
 
