@@ -22,7 +22,6 @@ const BUILT_IN: [(&str, Type); 5] = [
     ("string", Type::Str),
     ("record", Type::AnyRecord),
 ];
-const MAX_DEPTH: usize = 32;
 
 enum Written<'a> {
     Name(&'a str),
@@ -53,7 +52,7 @@ fn word<'a>(input: &mut &'a str) -> Result<&'a str, EmptyError> {
 }
 
 fn parse<'a>(input: &mut &'a str, depth: usize) -> Result<Written<'a>, EmptyError> {
-    if depth > MAX_DEPTH {
+    if depth > Type::MAX_DEPTH {
         return Err(EmptyError);
     }
     let inner = |input: &mut &'a str| parse(input, depth + 1);
@@ -132,6 +131,6 @@ pub(super) fn data_type(ty: Type) -> Result<Type> {
             Err(Diagnostic::new(format!("`{ty}` cannot be part of another type"))
                 .with_hint("make it an attribute of a node, and point to such nodes with an edge"))
         }
-        _ => Ok(ty),
+        _ => ty.within_limits(),
     }
 }

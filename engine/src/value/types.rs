@@ -2,7 +2,7 @@
 
 use super::{Code, Record, Value, intern};
 use crate::ids::{EdgeTypeId, TypeSet};
-use crate::text::{Snippet, SourceFile};
+use crate::text::{Diagnostic, Result, Snippet, SourceFile};
 use graphwright_runtime::Text;
 use internment::Intern;
 use std::fmt;
@@ -79,6 +79,9 @@ impl Shape {
 }
 
 impl Type {
+    pub(super) const MAX_DEPTH: usize = 32;
+    const MAX_PARTS: usize = 10_000;
+
     pub fn list(item: Type) -> Self {
         Self::List(Intern::new(item))
     }
@@ -115,6 +118,28 @@ impl Type {
                 Self::Record(shape) => shape.fields().iter().any(|(_, ty)| ty.mentions(test)),
                 _ => false,
             }
+    }
+
+    /// Refuses a type that would take too long to go through, as one that doubles soon does.
+    pub fn within_limits(self) -> Result<Self> {
+        fn fits(ty: Type, depth: usize, parts: &mut usize) -> bool {
+            *parts += 1;
+            depth <= Type::MAX_DEPTH
+                && *parts <= Type::MAX_PARTS
+                && match ty {
+                    Type::List(item) | Type::Map(item) => fits(*item, depth + 1, parts),
+                    Type::Record(shape) => shape.fields().iter().all(|(_, ty)| fits(*ty, depth + 1, parts)),
+                    _ => true,
+                }
+        }
+        fits(self, 0, &mut 0).then_some(self).ok_or_else(|| {
+            let limits = format!(
+                "a type nests at most {} deep, and has at most {} parts",
+                Self::MAX_DEPTH,
+                Self::MAX_PARTS
+            );
+            Diagnostic::new("the type of this is too large").with_hint(limits)
+        })
     }
 
     /// The value of an attribute that has no `default`.

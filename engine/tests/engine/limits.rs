@@ -26,6 +26,19 @@ fn yaml_that_nests_or_multiplies() {
 }
 
 #[test]
+fn types_that_double() {
+    assert_says(&outcome(&format!("let a = 1; {}", "let a = #{x: a, y: a};".repeat(60))), "too large");
+    assert_says(&outcome(&format!("let a = 1; {}", "let a = [a];".repeat(4000))), "too large");
+    assert_says(&outcome("fn f(a) { f(#{x: a, y: a}) } f(1)"), "too large");
+    assert_says(&outcome("fn f(a) { f([a]) } f(1)"), "too large");
+    assert_says(&outcome("let a = []; a.push(a); a"), "too large");
+    let records: String = (1..60).map(|n| format!("  R{n}: {{x: R{0}, y: R{0}}}\n", n - 1)).collect();
+    let metamodel =
+        format!("name: m\ntypes: {{T: {{attributes: {{a: R59}}}}}}\nrecords:\n  R0: int\n{records}");
+    assert_says(&first_problem(&metamodel), "too large");
+}
+
+#[test]
 fn code_that_never_ends_or_never_stops_growing() {
     for (source, message) in [
         ("loop {}", "endless loop"),

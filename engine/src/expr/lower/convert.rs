@@ -262,7 +262,7 @@ pub fn storable(expr: &Expr) -> Result<Type> {
         Type::Unit | Type::Never => Err(expr.span.error("this gives no value").with_hint(
             "a variable starts with a value, and an `if` that gives one needs an `else` of the same type",
         )),
-        ty => Ok(ty),
+        ty => ty.within_limits().map_err(|error| error.at(&expr.span)),
     }
 }
 
