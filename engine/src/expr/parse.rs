@@ -1,16 +1,19 @@
 //! Has Rhai parse a snippet, and turns its tree into an [`Ast`].
 
 use super::map_literals::{self, Entry};
-use super::syntax::{Arm, Ast, Definition, Form, Functions};
+use super::syntax::{Arm, Ast, Definition, Form, Functions, balanced};
 use crate::text::{Diagnostic, Result, Snippet, Span};
 use crate::value::{Value, intern};
 use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, Position, RangeCase, Stmt};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
 
 /// Rhai counts lines and columns in 16 bits.
 const MAX_BYTES: usize = 60_000;
 const MAX_NESTING: usize = 200;
+/// Each arm of a `switch` nests inside the one before it once it is lowered.
+const MAX_ARMS: usize = 300;
 
 /// Statements, of which the last gives the value, and the functions that they define.
 pub fn parse_script(snippet: &Snippet) -> Result<(Ast, Functions)> {
@@ -19,7 +22,8 @@ pub fn parse_script(snippet: &Snippet) -> Result<(Ast, Functions)> {
     }
     let breaks = snippet.text.match_indices('\n').map(|(at, _)| at + 1);
     let line_starts = std::iter::once(0).chain(breaks).collect();
-    let mut converter = Converter { snippet, line_starts, map_literals: BTreeMap::new() };
+    let mut converter =
+        Converter { snippet, line_starts, map_literals: BTreeMap::new(), open_arms: Cell::new(0) };
     // Rhai's parser has large stack frames.
     stacker::maybe_grow(1 << 22, 1 << 24, || converter.script())
 }
@@ -82,6 +86,7 @@ struct Converter<'a> {
     snippet: &'a Snippet,
     line_starts: Vec<usize>,
     map_literals: BTreeMap<Position, Vec<Entry>>,
+    open_arms: Cell<usize>,
 }
 
 impl Converter<'_> {
@@ -112,6 +117,9 @@ impl Converter<'_> {
             if error.position().is_none() { self.snippet.text.len() } else { self.offset(error.position()) };
         let token = self.snippet.token_at(offset);
         let (word, cause) = (token.text(), error.err_type().to_string());
+        if let rhai::ParseErrorType::ExprTooDeep = error.err_type() {
+            return token.error("this code nests too deep").with_hint("keep some of its parts in variables");
+        }
         let follows_dot = self.snippet.text[..offset].ends_with('.');
         let hint = if word == "+" || word == "-" {
             "to count, write `x += 1` or `x -= 1`".into()
@@ -219,7 +227,14 @@ impl Converter<'_> {
 
     /// Rhai tries the arms with values first, then those with ranges, then the default.
     fn arms(&self, cases: &rhai::SwitchCasesCollection, position: Position) -> Result<Vec<Arm>> {
-        let mut arms = Vec::new();
+        let (mut arms, outer) = (Vec::new(), self.open_arms.get());
+        self.open_arms.set(outer + cases.expressions.len());
+        if self.open_arms.get() > MAX_ARMS {
+            let error = self
+                .span(position)
+                .error(format!("a `switch` has at most {MAX_ARMS} arms, with those around it"));
+            return Err(error.with_hint("look the value up in a list or a map"));
+        }
         for (index, BinaryExpr { lhs: guard, rhs: body }) in cases.expressions.iter().enumerate() {
             let mut values: Vec<_> =
                 cases.cases.values().filter(|case| case.blocks.contains(&index)).collect();
@@ -235,6 +250,7 @@ impl Converter<'_> {
                 arms.push(Arm { values, ranges, guard: self.expr(guard)?, body: self.expr(body)? });
             }
         }
+        self.open_arms.set(outer);
         Ok(arms)
     }
 
@@ -253,7 +269,7 @@ impl Converter<'_> {
         let position = expr.position();
         let operator = |name, operands: &[Expr]| {
             let join = |left, right| Ast::call(name, vec![left, right], self.span(position));
-            self.exprs(operands)?.into_iter().reduce(join).ok_or_else(|| self.uncovered(position, name))
+            balanced(self.exprs(operands)?, &join).ok_or_else(|| self.uncovered(position, name))
         };
         let form = match expr {
             Expr::Unit(_) => Form::Literal(Value::Unit),

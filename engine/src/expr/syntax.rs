@@ -92,6 +92,15 @@ impl Functions {
     }
 }
 
+/// Joins the operands of an associative operator so that a long chain makes a shallow tree.
+pub(super) fn balanced<T>(mut operands: Vec<T>, join: &impl Fn(T, T) -> T) -> Option<T> {
+    if operands.len() < 2 {
+        return operands.pop();
+    }
+    let right = operands.split_off(operands.len().div_ceil(2));
+    Some(join(balanced(operands, join)?, balanced(right, join)?))
+}
+
 impl Ast {
     pub(super) fn call(name: &str, arguments: Vec<Ast>, span: Span) -> Self {
         Self { form: Form::Call { name: name.into(), arguments, is_method: false }, span }

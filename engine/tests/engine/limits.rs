@@ -26,6 +26,28 @@ fn yaml_that_nests_or_multiplies() {
 }
 
 #[test]
+fn code_that_nests() {
+    for (open, close) in [("(", ")"), ("[", "]"), ("{", "}"), ("abs(", ")"), ("`${", "}`"), ("-(", ")")] {
+        assert_says(&outcome(&format!("{}1{}", open.repeat(5000), close.repeat(5000))), "nests too deep");
+    }
+    for link in ["+1", ".abs()"] {
+        assert_says(&outcome(&format!("1{}", link.repeat(5000))), "nests too deep");
+    }
+    assert_says(&outcome(&"1;".repeat(40_000)), "longer than the limit");
+}
+
+#[test]
+fn code_that_is_long_but_flat() {
+    assert_eq!(outcome(&format!("let x = 0; {} x", "x += 1;".repeat(8000))), "8000");
+    assert_eq!(outcome(&format!("let t = true; t{}", "&&t".repeat(150))), "true");
+    let arms = |count| (0..count).map(|n| format!("{n}=>{},", n + 1)).collect::<String>();
+    assert_eq!(outcome(&format!("switch 298 {{ {} _ => 0 }}", arms(299))), "299");
+    assert_says(&outcome(&format!("switch 1 {{ {} }}", arms(4000))), "at most 300 arms");
+    let cases: String = (1..9000).map(|n| format!("|{n}")).collect();
+    assert_eq!(outcome(&format!("switch 8999 {{ 0{cases} => 1, _ => 0 }}")), "1");
+}
+
+#[test]
 fn types_that_double() {
     assert_says(&outcome(&format!("let a = 1; {}", "let a = #{x: a, y: a};".repeat(60))), "too large");
     assert_says(&outcome(&format!("let a = 1; {}", "let a = [a];".repeat(4000))), "too large");

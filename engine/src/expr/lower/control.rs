@@ -2,7 +2,7 @@
 
 use super::convert::{join, storable};
 use super::{Lowerer, after, literal};
-use crate::expr::syntax::{Arm, Ast, Form};
+use crate::expr::syntax::{Arm, Ast, Form, balanced};
 use crate::expr::{Expr, Kind, Place, Root, Sequence};
 use crate::text::{Result, Span};
 use crate::value::{Type, Value};
@@ -87,7 +87,7 @@ impl Lowerer<'_> {
             tests.push(self.within(value.clone(), bounds, true, span)?);
         }
         let either = |a, b| Expr::new(Kind::Or(Box::new([a, b])), Type::Bool, span);
-        let Some(test) = tests.into_iter().reduce(either) else { return Ok(None) };
+        let Some(test) = balanced(tests, &either) else { return Ok(None) };
         Ok(Some(match self.typed(&arm.guard, Type::Bool)? {
             Expr { kind: Kind::Constant(Value::Bool(true)), .. } => test,
             guard => Expr::new(Kind::And(Box::new([test, guard])), Type::Bool, span),
