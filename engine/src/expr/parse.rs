@@ -121,6 +121,9 @@ impl Converter<'_> {
             return token.error("this code nests too deep").with_hint("keep some of its parts in variables");
         }
         let follows_dot = self.snippet.text[..offset].ends_with('.');
+        // Rhai reports a missing `;` at the end of what comes before it.
+        let next =
+            self.snippet.token_at(self.snippet.text.len() - self.snippet.text[offset..].trim_start().len());
         let hint = if word == "+" || word == "-" {
             "to count, write `x += 1` or `x -= 1`".into()
         } else if follows_dot || cause.contains("reserved") {
@@ -129,7 +132,7 @@ impl Converter<'_> {
             )
         } else if word == "'" || cause.contains("character") {
             "strings take double quotes".into()
-        } else if matches!(word, "and" | "or" | "not") {
+        } else if matches!(next.text(), "and" | "or") || self.snippet.text[..offset].ends_with("not") {
             "write `&&`, `||` and `!`".into()
         } else {
             String::from("this is Rhai: statements end with `;`, and `if` and loops take braces")

@@ -59,7 +59,7 @@ pub fn parse(snippet: &Snippet) -> Result<WrittenPattern> {
     { paths }.parse(Input::new(&snippet.text)).map_err(|error: winnow::error::ParseError<_, Failure>| {
         let expected = error.inner().context().next().unwrap_or(&"something else");
         let hint = "patterns look like `(a:Type {x: 1})-[e:edge]->(b)<-[:other]-()`";
-        snippet.syntax_error(error.offset(), format!("this pattern needs {expected} here"), hint)
+        snippet.syntax_error(error.offset(), format!("expected {expected}"), hint)
     })?;
     Ok(pattern)
 }
@@ -90,7 +90,7 @@ impl Reader<'_> {
             if points_back {
                 symbol("-").context("`-`, to end an edge that starts with `<-`").parse_next(input)?;
             } else {
-                symbol("->").context("`->`, as every edge has a direction,").parse_next(input)?;
+                symbol("->").context("`->`, as every edge has a direction").parse_next(input)?;
             }
             pattern.edges.push((edge, if points_back { [far, near] } else { [near, far] }));
             pattern.nodes.push(self.node(input)?);
@@ -99,7 +99,7 @@ impl Reader<'_> {
     }
 
     fn node(&self, input: &mut Input<'_>) -> Parsed<Written> {
-        let open = symbol("(").context("`(`, to start a node,").parse_next(input)?;
+        let open = symbol("(").context("`(`, to start a node").parse_next(input)?;
         let node = self.inside(input, open, false)?;
         symbol(")").context("`)`").parse_next(input)?;
         Ok(node)

@@ -57,13 +57,16 @@ impl Snippet {
         self.span.file.span(start..self.span.file.text.floor_char_boundary(end.max(start)))
     }
 
-    /// The word or the one character at `offset`; past the end, the last character.
+    /// The word, the simple string or the one character at `offset`; past the end, the last character.
     pub fn token_at(&self, offset: usize) -> Span {
         let text = self.text.trim_end();
         let start = text.floor_char_boundary(offset.min(text.len().saturating_sub(1)));
         let rest = &text[start..];
         let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
-        self.span_of(start..start + word.max(rest.ceil_char_boundary(1)))
+        let string = rest
+            .strip_prefix('"')
+            .and_then(|inside| inside.find(['"', '\\', '\n']).filter(|&end| inside[end..].starts_with('"')));
+        self.span_of(start..start + string.map_or(word, |length| length + 2).max(rest.ceil_char_boundary(1)))
     }
 
     pub fn slice(&self, range: Range<usize>) -> Self {

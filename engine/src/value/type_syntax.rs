@@ -117,7 +117,7 @@ impl Type {
     pub fn read_enum(node: Node<'_>) -> Result<Self> {
         let values = node.items().map(Node::name).collect::<Result<Vec<_>>>()?;
         if values.is_empty() {
-            Err(node.expected("a list of names"))
+            Err(node.error("an enum needs at least one value").with_hint("list them, as in `[red, green]`"))
         } else {
             enum_of(&values).map_err(|error| error.at(&node.span()))
         }

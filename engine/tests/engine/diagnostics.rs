@@ -61,6 +61,8 @@ macro_rules! fixtures {
     )*};
 }
 
+fixtures!(metamodels, models, rules, patterns, code, yaml, runs);
+
 fn net_problems(texts: &[String; 3]) -> Vec<Diagnostic> {
     problems(&[("model.yaml", &texts[0]), ("net.yaml", &texts[1]), ("rules.yaml", &texts[2])])
 }

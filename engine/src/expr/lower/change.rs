@@ -159,5 +159,6 @@ impl Lowerer<'_> {
 }
 
 pub fn only_in_do(span: &Span, problem: &str) -> Diagnostic {
-    span.error(format!("{problem} here")).with_hint("move it to `do`: matching must change nothing")
+    span.error(format!("{problem} here"))
+        .with_hint("move it to `do`, as matching must change nothing; to compare, write `==`")
 }

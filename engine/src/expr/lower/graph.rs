@@ -9,6 +9,7 @@ use crate::ids::{Direction, EdgeTypeId, TypeSet};
 use crate::metamodel::Metamodel;
 use crate::text::{Result, Span};
 use crate::value::{Access, Type, Value, intern};
+use graphwright_runtime::report::counted;
 
 /// Each with how it is called.
 pub const GRAPH_FUNCTIONS: [(&str, &str); 17] = [
@@ -146,9 +147,9 @@ impl<'a> Lowerer<'a> {
         if given.len() != wanted.len() {
             let names: Vec<_> = ["code"].into_iter().chain(wanted.iter().map(|(name, _)| *name)).collect();
             let error = span.error(format!(
-                "{} code needs {} more arguments, not {}",
+                "{} code needs {} after it, not {}",
                 signature.name,
-                wanted.len(),
+                counted(wanted.len() as u64, "argument"),
                 given.len()
             ));
             return Err(error.with_hint(format!("write run({})", names.join(", "))));

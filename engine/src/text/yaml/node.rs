@@ -121,7 +121,7 @@ impl<'a> Node<'a> {
         let found = choices.iter().find(|(name, _)| *name == word).map(|(_, meaning)| *meaning);
         found.ok_or_else(|| {
             let names = choices.iter().map(|(name, _)| name);
-            self.error(format!("`{word}` has no meaning here")).suggesting(word, names)
+            self.error(format!("unknown value `{word}`")).suggesting(word, names)
         })
     }
 
