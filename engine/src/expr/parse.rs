@@ -7,6 +7,7 @@ use crate::value::{Value, intern};
 use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, Position, RangeCase, Stmt};
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, mpsc};
 
 /// Rhai counts lines and columns in 16 bits.
@@ -241,6 +242,8 @@ impl Converter<'_> {
         for (index, BinaryExpr { lhs: guard, rhs: body }) in cases.expressions.iter().enumerate() {
             let mut values: Vec<_> =
                 cases.cases.values().filter(|case| case.blocks.contains(&index)).collect();
+            // A range is listed among the values too.
+            values.retain(|case| !case.value.is::<Range<i64>>() && !case.value.is::<RangeInclusive<i64>>());
             values.sort_by_cached_key(|case| case.value.to_string());
             let values =
                 values.iter().map(|case| self.constant(&case.value, position)).collect::<Result<Vec<_>>>()?;

@@ -195,6 +195,13 @@ fn a_break_in_the_sequence_of_a_for_leaves_the_loop_around_it() {
 }
 
 #[test]
+fn a_switch_takes_ranges() {
+    assert_all_as_in_rhai(&[
+        "let a = []; for i in 0..7 { a.push(switch i { 1 => 0, 0..2 | 5..=5 => 1, 3..3 => 2, 2..=9 if i > 3 => 3, _ => 4 }); } a",
+    ]);
+}
+
+#[test]
 fn a_jump_out_of_arguments_ends_the_call() {
     let source = "fn f(x) { x } let n = 0; for i in 0..500 { n += f(if i < 499 { continue } else { i }); } n";
     assert_all_as_in_rhai(&[source]);
