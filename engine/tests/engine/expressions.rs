@@ -109,6 +109,17 @@ fn assert_as_in_rhai(rhai: &rhai::Engine, source: &str) -> bool {
     }
 }
 
+#[test]
+fn generated_programs_give_what_rhai_gives() {
+    let (rhai, counts) = (oracle(), [Cell::new(0), Cell::new(0)]);
+    for_seeds(1500, |seed| {
+        counts[usize::from(assert_as_in_rhai(&rhai, &Program::generate(seed).source()))]
+            .update(|count| count + 1);
+    });
+    let [failed, finished] = counts.map(Cell::into_inner);
+    assert!(finished > failed && failed > finished / 20, "{finished} finished and {failed} failed");
+}
+
 fn assert_all_as_in_rhai(sources: &[&str]) {
     let rhai = oracle();
     for source in sources {
@@ -199,6 +210,16 @@ fn a_switch_takes_ranges() {
     assert_all_as_in_rhai(&[
         "let a = []; for i in 0..7 { a.push(switch i { 1 => 0, 0..2 | 5..=5 => 1, 3..3 => 2, 2..=9 if i > 3 => 3, _ => 4 }); } a",
     ]);
+}
+
+#[test]
+fn items_with_other_keys_make_the_items_maps() {
+    assert_all_as_in_rhai(&[
+        "let a = []; a.push(#{p: 1}); a.push(#{q: 2}); a",
+        "[#{p: 1}] + [#{q: 2}]",
+        "let r = #{a: [#{p: 1}]}; r.a.pop()[\"q\"] ?? 0",
+    ]);
+    assert_eq!(outcome("let a = [1]; a.push(0.5)"), "expected an int, found a float");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::access::constant;
-use super::convert::{join, storable};
+use super::convert::{is_kind_of, join, storable};
 use super::graph::GRAPH_FUNCTIONS;
 use crate::expr::builtins::{DRAWS, MUTATORS, PURE};
 use crate::expr::syntax::{Ast, Definition};
@@ -142,10 +142,16 @@ impl Lowerer<'_> {
             (Sort::Item, item) => Some(item),
             _ => None,
         });
-        // The first argument decides, and the others only fill in what it leaves open.
+        // The first argument decides, unless it is written out or its type can still be learnt.
         let first = items.next().unwrap_or(Type::Unknown);
-        let is_open = first.mentions(&|ty| ty == Type::Unknown);
-        let item = items.filter(|_| is_open).fold(first, |item, other| join(item, other).unwrap_or(item));
+        let common = items.fold(first, |item, other| join(item, other).unwrap_or(item));
+        let mut gives_way =
+            |(argument, sort): &(Expr, Sort)| self.convert(argument.clone(), sort.with_item(common)).is_ok();
+        let item = if !is_kind_of(first, common) && arguments.first().is_some_and(&mut gives_way) {
+            common
+        } else {
+            first
+        };
         let arguments =
             arguments.into_iter().map(|(argument, sort)| self.convert(argument, sort.with_item(item)));
         Ok(Some((chosen, arguments.collect::<Result<_>>()?, result.with_item(item))))

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::expr::syntax::{Ast, Form};
-use crate::expr::{Expr, Kind};
+use crate::expr::{Expr, Kind, Root, Step};
 use crate::text::yaml::is_name;
 use crate::text::{Diagnostic, Result, Span};
 use crate::value::{Shape, Type, Value};
@@ -53,8 +53,23 @@ pub fn closed(ty: Type) -> Type {
     }
 }
 
+/// `whole`, if the list or map at the end of `path` held items of this type.
+fn with_items(whole: Type, path: &[Step], item: Type) -> Option<Type> {
+    let inner = |part| path.get(1..).map_or(Some(item), |rest| with_items(part, rest, item));
+    match (whole, path.first()) {
+        (Type::List(part), _) => inner(*part).map(Type::list),
+        (Type::Map(part), _) => inner(*part).map(Type::map),
+        (Type::Record(shape), Some(&Step::Field(index))) => {
+            let mut fields = shape.fields().to_vec();
+            fields[usize::from(index)].1 = inner(fields[usize::from(index)].1)?;
+            Some(Type::Record(Shape::new(fields)))
+        }
+        _ => None,
+    }
+}
+
 /// Whether the values of one type are, as they stand, values of another.
-fn is_kind_of(from: Type, to: Type) -> bool {
+pub fn is_kind_of(from: Type, to: Type) -> bool {
     match (from, to) {
         (Type::Enum(_), Type::Str) | (Type::Record(_), Type::AnyRecord) => true,
         (Type::Node(from), Type::Node(to)) => from.is_subset(to),
@@ -215,6 +230,13 @@ impl Lowerer<'_> {
                 self.has_learnt |=
                     self.learnt.insert((site, self.frame.argument_types.clone()), ty) != Some(ty);
                 true
+            }
+            // An item that is taken out of a local.
+            (Kind::Mutate(_, place, _), _) => {
+                let Root::Local(index) = place.root else { return false };
+                let local =
+                    Expr::new(Kind::Local(index), self.frame.locals[usize::from(index)].ty, &expr.span);
+                with_items(local.ty, &place.path, ty).is_some_and(|whole| self.learn(&local, whole))
             }
             (Kind::Item(_), Some((whole, Type::List(_)))) => self.learn(whole, Type::list(ty)),
             (Kind::Item(_), Some((whole, Type::Map(_)))) => self.learn(whole, Type::map(ty)),
