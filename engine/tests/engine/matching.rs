@@ -52,8 +52,14 @@ fn matches_agree_with_brute_force_through_edits_and_rollbacks() {
     let counts = [Cell::new(0), Cell::new(0)];
     for_seeds(4000, |seed| {
         let mut rng = Rng(seed);
-        let (nodes, depth) = rng.pick(&[(1, 0), (1, 2), (2, 0), (2, 0), (2, 1), (2, 2), (3, 0), (3, 1)]);
-        let mut pattern = Pattern::generate(&mut rng, &[], nodes, depth);
+        let (nodes, depth) =
+            rng.pick(&[(1, 0), (1, 2), (2, 0), (2, 0), (2, 0), (2, 1), (2, 1), (2, 2), (3, 0), (3, 1)]);
+        let is_indexed = nodes == 2 && depth == 0;
+        let mut pattern = if is_indexed {
+            Pattern::generate_indexed(&mut rng)
+        } else {
+            Pattern::generate(&mut rng, &[], nodes, depth)
+        };
         if rng.one_in(2) {
             pattern.add_order(&mut rng);
         }
@@ -62,6 +68,7 @@ fn matches_agree_with_brute_force_through_edits_and_rollbacks() {
         let mut matcher = formalism.matcher(model(&formalism, "{}"));
         // The counts decide which search is used, and an index needs more than 8 candidates.
         let (size, edges) = rng.pick(&[(3, 12), (6, 30), (12, 10), (12, 60), (12, 60), (36 / nodes, 60)]);
+        let edges = if is_indexed { 60 } else { edges };
         let mut twin = Twin::grow(&mut rng, &mut matcher.evaluator.model.graph, size, edges);
         for _ in 0..4 {
             let count = assert_same_matches(
@@ -76,5 +83,5 @@ fn matches_agree_with_brute_force_through_edits_and_rollbacks() {
         }
     });
     let [without, with] = counts.map(Cell::into_inner);
-    assert!(with > without / 4, "only {with} searches had a match, and {without} had none");
+    assert!(with > without / 3, "only {with} searches had a match, and {without} had none");
 }

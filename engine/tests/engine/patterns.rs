@@ -138,6 +138,23 @@ impl Pattern {
         pattern
     }
 
+    /// One that an index serves: an edge, and tests of one end against constants and the other end.
+    pub fn generate_indexed(rng: &mut Rng) -> Self {
+        let scope = vec![Variable::Node(ANY), Variable::Node(ANY), Variable::Edge { is_named: true }];
+        let ends = rng.pick(&[[0, 1], [1, 0]]);
+        let text =
+            format!("match: (v0), (v1), (v{})-[v2:link]->(v{})\n    injective: false", ends[0], ends[1]);
+        let mut pattern =
+            Self { scope, first: 0, edges: vec![(0, ends)], tests: vec![], order: vec![], yaml: vec![text] };
+        let filter = |_| {
+            let keys = Term::keys(rng, 1);
+            pattern.add_comparison(rng, keys, 1)
+        };
+        let filters: Vec<_> = (0..2).map(filter).collect();
+        pattern.yaml.push(format!("where: {:?}", filters.join(" && ")));
+        pattern
+    }
+
     fn test(&mut self, test: impl Fn(&World, &[usize]) -> bool + 'static) {
         self.tests.push(Box::new(test));
     }
@@ -226,7 +243,12 @@ impl Pattern {
             2..=6 => Term::keys(rng, node),
             _ => vec![Term::generate(rng, &self.scope, true)],
         };
-        let value = |_| Term::generate(rng, &self.scope, true).negated_if(rng.one_in(6));
+        self.add_comparison(rng, left, self.scope.len())
+    }
+
+    /// Compares `left` with terms over the first few variables.
+    fn add_comparison(&mut self, rng: &mut Rng, left: Vec<Term>, known: usize) -> String {
+        let value = |_| Term::generate(rng, &self.scope[..known], true).negated_if(rng.one_in(6));
         let mut sides = [left.iter().map(value).collect(), left];
         sides.rotate_left(rng.below(2));
         let symbol = rng.pick(&["==", "==", "!=", "<", "<=", "<=", ">", ">=", ">="]);
