@@ -217,6 +217,7 @@ fn items_with_other_keys_make_the_items_maps() {
     assert_all_as_in_rhai(&[
         "let a = []; a.push(#{p: 1}); a.push(#{q: 2}); a",
         "[#{p: 1}] + [#{q: 2}]",
+        "let a = switch 2 { 0 => #{p: #{x: 1}}, 1 => #{q: #{y: 1}}, _ => #{z: #{y: 2}} }; a",
         "let r = #{a: [#{p: 1}]}; r.a.pop()[\"q\"] ?? 0",
     ]);
     assert_eq!(outcome("let a = [1]; a.push(0.5)"), "expected an int, found a float");

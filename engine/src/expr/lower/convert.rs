@@ -134,6 +134,10 @@ impl Lowerer<'_> {
             (Kind::List(items), Type::List(item)) => {
                 Kind::List(items.into_iter().map(|each| self.convert(each, *item)).collect::<Result<_>>()?)
             }
+            (Kind::Map(entries), Type::Map(item)) => {
+                let entries = entries.into_iter().map(|(key, each)| Ok((key, self.convert(each, *item)?)));
+                Kind::Map(entries.collect::<Result<_>>()?)
+            }
             (Kind::Record(fields), Type::Map(_) | Type::Record(_)) => {
                 self.reshape(fields, from, to, None, &span)?
             }
