@@ -53,6 +53,9 @@ pub fn to_lower(text: &Text) -> Text {
 }
 
 pub fn split(text: &Text, separator: &Text) -> List<Text> {
+    if text.is_empty() {
+        return List::from([text.clone()]);
+    }
     text.split(separator.as_str()).map(Text::from).collect()
 }
 

@@ -224,6 +224,11 @@ fn items_with_other_keys_make_the_items_maps() {
 }
 
 #[test]
+fn the_empty_string_splits_into_itself() {
+    assert_all_as_in_rhai(&[r#"["".split(""), "".split(","), "ab".split("")]"#]);
+}
+
+#[test]
 fn a_jump_out_of_arguments_ends_the_call() {
     let source = "fn f(x) { x } let n = 0; for i in 0..500 { n += f(if i < 499 { continue } else { i }); } n";
     assert_all_as_in_rhai(&[source]);
