@@ -1,20 +1,20 @@
 //! Has Rhai parse a snippet, and turns its tree into an [`Ast`].
 
-use super::syntax::{Arm, Ast, Definition, Form, Functions};
+use super::map_literals::{self, Entry};
+use super::syntax::{Arm, Ast, Definition, Form, Functions, balanced};
 use crate::text::{Diagnostic, Result, Snippet, Span};
 use crate::value::{Value, intern};
 use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FlowControl, FnCallExpr, Position, RangeCase, Stmt};
-use std::sync::{Arc, LazyLock};
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+use std::sync::{Arc, mpsc};
 
 /// Rhai counts lines and columns in 16 bits.
 const MAX_BYTES: usize = 60_000;
 const MAX_NESTING: usize = 200;
-
-static RHAI: LazyLock<rhai::Engine> = LazyLock::new(|| {
-    let mut engine = rhai::Engine::new_raw();
-    engine.set_max_expr_depths(MAX_NESTING, MAX_NESTING);
-    engine
-});
+/// Each arm of a `switch` nests inside the one before it once it is lowered.
+const MAX_ARMS: usize = 300;
 
 /// Statements, of which the last gives the value, and the functions that they define.
 pub fn parse_script(snippet: &Snippet) -> Result<(Ast, Functions)> {
@@ -22,7 +22,9 @@ pub fn parse_script(snippet: &Snippet) -> Result<(Ast, Functions)> {
         return Err(snippet.span.error(format!("this code is longer than the limit of {MAX_BYTES} bytes")));
     }
     let breaks = snippet.text.match_indices('\n').map(|(at, _)| at + 1);
-    let converter = Converter { snippet, line_starts: std::iter::once(0).chain(breaks).collect() };
+    let line_starts = std::iter::once(0).chain(breaks).collect();
+    let mut converter =
+        Converter { snippet, line_starts, map_literals: BTreeMap::new(), open_arms: Cell::new(0) };
     // Rhai's parser has large stack frames.
     stacker::maybe_grow(1 << 22, 1 << 24, || converter.script())
 }
@@ -84,11 +86,21 @@ pub fn code_length(text: &str, stops: &[char]) -> Option<usize> {
 struct Converter<'a> {
     snippet: &'a Snippet,
     line_starts: Vec<usize>,
+    map_literals: BTreeMap<Position, Vec<Entry>>,
+    open_arms: Cell<usize>,
 }
 
 impl Converter<'_> {
-    fn script(&self) -> Result<(Ast, Functions)> {
-        let tree = RHAI.compile(&self.snippet.text).map_err(|error| self.syntax_error(&error))?;
+    fn script(&mut self) -> Result<(Ast, Functions)> {
+        let (mut rhai, (sender, tokens)) = (rhai::Engine::new_raw(), mpsc::channel());
+        rhai.set_max_expr_depths(MAX_NESTING, MAX_NESTING);
+        #[expect(deprecated, reason = "Rhai marks what may change, and its version is pinned")]
+        rhai.on_parse_token(move |token, position, _| {
+            _ = sender.send((token.clone(), position));
+            token
+        });
+        let tree = rhai.compile(&self.snippet.text).map_err(|error| self.syntax_error(&error))?;
+        self.map_literals = map_literals::entries(&tokens.try_iter().collect::<Vec<_>>());
         let mut functions = Vec::new();
         for function in tree.iter_fn_def() {
             let rhai::ScriptFuncPayload::Statements(body) = &function.body else { continue };
@@ -106,7 +118,13 @@ impl Converter<'_> {
             if error.position().is_none() { self.snippet.text.len() } else { self.offset(error.position()) };
         let token = self.snippet.token_at(offset);
         let (word, cause) = (token.text(), error.err_type().to_string());
+        if let rhai::ParseErrorType::ExprTooDeep = error.err_type() {
+            return token.error("this code nests too deep").with_hint("keep some of its parts in variables");
+        }
         let follows_dot = self.snippet.text[..offset].ends_with('.');
+        // Rhai reports a missing `;` at the end of what comes before it.
+        let next =
+            self.snippet.token_at(self.snippet.text.len() - self.snippet.text[offset..].trim_start().len());
         let hint = if word == "+" || word == "-" {
             "to count, write `x += 1` or `x -= 1`".into()
         } else if follows_dot || cause.contains("reserved") {
@@ -115,7 +133,7 @@ impl Converter<'_> {
             )
         } else if word == "'" || cause.contains("character") {
             "strings take double quotes".into()
-        } else if matches!(word, "and" | "or" | "not") {
+        } else if matches!(next.text(), "and" | "or") || self.snippet.text[..offset].ends_with("not") {
             "write `&&`, `||` and `!`".into()
         } else {
             String::from("this is Rhai: statements end with `;`, and `if` and loops take braces")
@@ -213,10 +231,19 @@ impl Converter<'_> {
 
     /// Rhai tries the arms with values first, then those with ranges, then the default.
     fn arms(&self, cases: &rhai::SwitchCasesCollection, position: Position) -> Result<Vec<Arm>> {
-        let mut arms = Vec::new();
+        let (mut arms, outer) = (Vec::new(), self.open_arms.get());
+        self.open_arms.set(outer + cases.expressions.len());
+        if self.open_arms.get() > MAX_ARMS {
+            let error = self
+                .span(position)
+                .error(format!("a `switch` has at most {MAX_ARMS} arms, with those around it"));
+            return Err(error.with_hint("look the value up in a list or a map"));
+        }
         for (index, BinaryExpr { lhs: guard, rhs: body }) in cases.expressions.iter().enumerate() {
             let mut values: Vec<_> =
                 cases.cases.values().filter(|case| case.blocks.contains(&index)).collect();
+            // A range is listed among the values too.
+            values.retain(|case| !case.value.is::<Range<i64>>() && !case.value.is::<RangeInclusive<i64>>());
             values.sort_by_cached_key(|case| case.value.to_string());
             let values =
                 values.iter().map(|case| self.constant(&case.value, position)).collect::<Result<Vec<_>>>()?;
@@ -229,6 +256,7 @@ impl Converter<'_> {
                 arms.push(Arm { values, ranges, guard: self.expr(guard)?, body: self.expr(body)? });
             }
         }
+        self.open_arms.set(outer);
         Ok(arms)
     }
 
@@ -247,7 +275,7 @@ impl Converter<'_> {
         let position = expr.position();
         let operator = |name, operands: &[Expr]| {
             let join = |left, right| Ast::call(name, vec![left, right], self.span(position));
-            self.exprs(operands)?.into_iter().reduce(join).ok_or_else(|| self.uncovered(position, name))
+            balanced(self.exprs(operands)?, &join).ok_or_else(|| self.uncovered(position, name))
         };
         let form = match expr {
             Expr::Unit(_) => Form::Literal(Value::Unit),
@@ -263,8 +291,23 @@ impl Converter<'_> {
             Expr::InterpolatedString(parts, _) => Form::Interpolated(self.exprs(parts)?),
             Expr::Array(items, _) => Form::Array(self.exprs(items)?),
             Expr::Map(entries, _) => {
-                let entries = entries.0.iter().map(|(key, value)| Ok((intern(&key.name), self.expr(value)?)));
-                Form::Map(entries.collect::<Result<_>>()?)
+                let entry = |Entry { key, around }: &Entry| {
+                    let value = match entries.0.iter().find(|(other, _)| other.name == key) {
+                        Some((_, value)) => self.expr(value),
+                        None => parse_expression(
+                            &self.snippet.slice(self.offset(around[0]) + 1..self.offset(around[1])),
+                        ),
+                    };
+                    Ok((intern(key), value?))
+                };
+                Form::Map(
+                    self.map_literals
+                        .get(&position)
+                        .into_iter()
+                        .flatten()
+                        .map(entry)
+                        .collect::<Result<_>>()?,
+                )
             }
             Expr::Variable(variable, ..) => Form::Name(variable.1.to_string()),
             Expr::Stmt(block) => return self.block(block.statements(), block.position()),
@@ -272,7 +315,15 @@ impl Converter<'_> {
             Expr::Dot(link, ..) | Expr::Index(link, ..) => return self.chain(self.expr(&link.lhs)?, expr),
             Expr::And(operands, _) => return operator("&&", operands),
             Expr::Or(operands, _) => return operator("||", operands),
-            Expr::Coalesce(operands, _) => return operator("??", operands),
+            Expr::Coalesce(operands, _) => {
+                let join = |right, left| Ast::call("??", vec![left, right], self.span(position));
+                return self
+                    .exprs(operands)?
+                    .into_iter()
+                    .rev()
+                    .reduce(join)
+                    .ok_or_else(|| self.uncovered(position, "`??`"));
+            }
             Expr::ThisPtr(_) => return Err(self.uncovered(position, "`this`")),
             _ => return Err(self.uncovered(position, "this expression")),
         };

@@ -5,6 +5,7 @@ use crate::text::yaml::Node;
 use crate::text::{Diagnostic, Result};
 use indexmap::IndexMap;
 use internment::Intern;
+use rustc_hash::FxHashSet;
 use winnow::Parser;
 use winnow::ascii::multispace0;
 use winnow::combinator::{delimited, opt, separated, separated_pair};
@@ -21,7 +22,6 @@ const BUILT_IN: [(&str, Type); 5] = [
     ("string", Type::Str),
     ("record", Type::AnyRecord),
 ];
-const MAX_DEPTH: usize = 32;
 
 enum Written<'a> {
     Name(&'a str),
@@ -52,7 +52,7 @@ fn word<'a>(input: &mut &'a str) -> Result<&'a str, EmptyError> {
 }
 
 fn parse<'a>(input: &mut &'a str, depth: usize) -> Result<Written<'a>, EmptyError> {
-    if depth > MAX_DEPTH {
+    if depth > Type::MAX_DEPTH {
         return Err(EmptyError);
     }
     let inner = |input: &mut &'a str| parse(input, depth + 1);
@@ -86,23 +86,41 @@ fn resolve(written: &Written<'_>, named: &NamedTypes) -> Result<Type> {
             _ => Err(Diagnostic::new(format!("`{name}<...>` is not a type"))
                 .with_hint("write `list<ITEM>`, or `map<ITEM>`, whose keys are strings")),
         },
-        Written::Enum(values) => Ok(enum_of(values)),
+        Written::Enum(values) => enum_of(values),
         Written::Record(fields) => {
+            each_once(fields.iter().map(|(name, _)| *name))?;
             let fields = fields.iter().map(|(name, ty)| Ok((intern(name), inner(ty)?)));
             Ok(Type::Record(Shape::new(fields.collect::<Result<_>>()?)))
         }
     }
 }
 
-fn enum_of(values: &[&str]) -> Type {
-    Type::Enum(Intern::new(EnumType { values: values.iter().map(|value| intern(value)).collect() }))
+fn each_once<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen = FxHashSet::default();
+    let repeated = names.find(|&name| !seen.insert(name));
+    repeated
+        .map_or(Ok(()), |name| Err(Diagnostic::new(format!("`{name}` is given twice")).with_hint("keep one")))
+}
+
+fn enum_of(values: &[&str]) -> Result<Type> {
+    each_once(values.iter().copied())?;
+    Ok(Type::Enum(Intern::new(EnumType { values: values.iter().map(|value| intern(value)).collect() })))
+}
+
+/// Whether this name means a type in every metamodel.
+pub fn is_built_in(name: &str) -> bool {
+    name == "enum" || BUILT_IN.iter().any(|(other, _)| *other == name)
 }
 
 impl Type {
     /// Reads the list of an enum's values.
     pub fn read_enum(node: Node<'_>) -> Result<Self> {
         let values = node.items().map(Node::name).collect::<Result<Vec<_>>>()?;
-        if values.is_empty() { Err(node.expected("a list of names")) } else { Ok(enum_of(&values)) }
+        if values.is_empty() {
+            Err(node.error("an enum needs at least one value").with_hint("list them, as in `[red, green]`"))
+        } else {
+            enum_of(&values).map_err(|error| error.at(&node.span()))
+        }
     }
 }
 
@@ -113,6 +131,6 @@ pub(super) fn data_type(ty: Type) -> Result<Type> {
             Err(Diagnostic::new(format!("`{ty}` cannot be part of another type"))
                 .with_hint("make it an attribute of a node, and point to such nodes with an edge"))
         }
-        _ => Ok(ty),
+        _ => ty.within_limits(),
     }
 }

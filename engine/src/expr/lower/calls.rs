@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::access::constant;
-use super::convert::{join, storable};
+use super::convert::{is_kind_of, join, storable};
 use super::graph::GRAPH_FUNCTIONS;
 use crate::expr::builtins::{DRAWS, MUTATORS, PURE};
 use crate::expr::syntax::{Ast, Definition};
@@ -142,10 +142,16 @@ impl Lowerer<'_> {
             (Sort::Item, item) => Some(item),
             _ => None,
         });
-        // The first argument decides, and the others only fill in what it leaves open.
+        // The first argument decides, unless it is written out or its type can still be learnt.
         let first = items.next().unwrap_or(Type::Unknown);
-        let is_open = first.mentions(&|ty| ty == Type::Unknown);
-        let item = items.filter(|_| is_open).fold(first, |item, other| join(item, other).unwrap_or(item));
+        let common = items.fold(first, |item, other| join(item, other).unwrap_or(item));
+        let mut gives_way =
+            |(argument, sort): &(Expr, Sort)| self.convert(argument.clone(), sort.with_item(common)).is_ok();
+        let item = if !is_kind_of(first, common) && arguments.first().is_some_and(&mut gives_way) {
+            common
+        } else {
+            first
+        };
         let arguments =
             arguments.into_iter().map(|(argument, sort)| self.convert(argument, sort.with_item(item)));
         Ok(Some((chosen, arguments.collect::<Result<_>>()?, result.with_item(item))))
@@ -193,6 +199,18 @@ impl Lowerer<'_> {
         if types.contains(&Type::Unknown) {
             return Ok(self.postponed(span));
         }
+        // The body may have shown more of a parameter's type than its argument does.
+        let learnt = |(name, ty): (&String, &Type)| {
+            *self.learnt.get(&(std::ptr::from_ref(name).cast(), types.clone())).unwrap_or(ty)
+        };
+        let wanted: Vec<_> = definition.parameters.iter().zip(&types).map(learnt).collect();
+        if wanted != types {
+            let arguments =
+                arguments.into_iter().zip(wanted).map(|(argument, ty)| self.convert(argument, ty));
+            return arguments
+                .collect::<Result<_>>()
+                .and_then(|arguments| self.instance(definition, arguments, span));
+        }
         let site = (std::ptr::from_ref(&definition.body), types.clone());
         if !self.instances.contains_key(&site) {
             if self.depth >= MAX_INSTANCE_DEPTH {
@@ -208,7 +226,7 @@ impl Lowerer<'_> {
             self.instances.insert(site.clone(), (function.clone(), self.learnt_result(&site)));
             let parameters: Vec<_> = definition.parameters.iter().cloned().zip(types).collect();
             self.depth += 1;
-            let routine = self.routine(&definition.body, &parameters, None, true);
+            let routine = self.routine(&definition.body, &parameters, None, Some(definition));
             self.depth -= 1;
             let routine = routine.map_err(|error| match error.notes.len() {
                 0..3 => error.with_note(format!("in `{}`, as it is called at {span}", definition.name)),

@@ -1,8 +1,9 @@
 //! Which types fit which, and the conversions between them.
 
-use super::{Lowerer, after};
-use crate::expr::syntax::Ast;
-use crate::expr::{Expr, Kind};
+use super::Lowerer;
+use crate::expr::syntax::{Ast, Form};
+use crate::expr::{Expr, Kind, Root, Step};
+use crate::text::yaml::is_name;
 use crate::text::{Diagnostic, Result, Span};
 use crate::value::{Shape, Type, Value};
 use graphwright_runtime::Text;
@@ -39,8 +40,36 @@ pub fn field_type(shape: Shape) -> Option<Type> {
     shape.fields().iter().try_fold(Type::Unknown, |item, (_, ty)| join(item, *ty))
 }
 
+/// The type with ints for whatever it leaves open.
+pub fn closed(ty: Type) -> Type {
+    match ty {
+        Type::Unknown => Type::Int,
+        Type::List(item) => Type::list(closed(*item)),
+        Type::Map(item) => Type::map(closed(*item)),
+        Type::Record(shape) => Type::Record(Shape::new(
+            shape.fields().iter().map(|(name, ty)| (name.clone(), closed(*ty))).collect(),
+        )),
+        other => other,
+    }
+}
+
+/// `whole`, if the list or map at the end of `path` held items of this type.
+fn with_items(whole: Type, path: &[Step], item: Type) -> Option<Type> {
+    let inner = |part| path.get(1..).map_or(Some(item), |rest| with_items(part, rest, item));
+    match (whole, path.first()) {
+        (Type::List(part), _) => inner(*part).map(Type::list),
+        (Type::Map(part), _) => inner(*part).map(Type::map),
+        (Type::Record(shape), Some(&Step::Field(index))) => {
+            let mut fields = shape.fields().to_vec();
+            fields[usize::from(index)].1 = inner(fields[usize::from(index)].1)?;
+            Some(Type::Record(Shape::new(fields)))
+        }
+        _ => None,
+    }
+}
+
 /// Whether the values of one type are, as they stand, values of another.
-fn is_kind_of(from: Type, to: Type) -> bool {
+pub fn is_kind_of(from: Type, to: Type) -> bool {
     match (from, to) {
         (Type::Enum(_), Type::Str) | (Type::Record(_), Type::AnyRecord) => true,
         (Type::Node(from), Type::Node(to)) => from.is_subset(to),
@@ -74,6 +103,11 @@ impl Lowerer<'_> {
             return Ok(Expr { ty: to, ..postponed });
         }
         let kind = match (kind, to) {
+            // The block keeps the shape, which the record is built by.
+            (kind, Type::AnyRecord) if matches!(from, Type::Record(_)) => {
+                savable(from, &span)?;
+                Kind::Block(vec![Expr::new(kind, from, &span)])
+            }
             (kind, _) if is_kind_of(from, to) => kind,
             (kind, Type::Unit) => Kind::Block(vec![Expr::new(kind, from, &span)]),
             (Kind::If(parts), _) if from != Type::Unit => {
@@ -100,6 +134,10 @@ impl Lowerer<'_> {
             (Kind::List(items), Type::List(item)) => {
                 Kind::List(items.into_iter().map(|each| self.convert(each, *item)).collect::<Result<_>>()?)
             }
+            (Kind::Map(entries), Type::Map(item)) => {
+                let entries = entries.into_iter().map(|(key, each)| Ok((key, self.convert(each, *item)?)));
+                Kind::Map(entries.collect::<Result<_>>()?)
+            }
             (Kind::Record(fields), Type::Map(_) | Type::Record(_)) => {
                 self.reshape(fields, from, to, None, &span)?
             }
@@ -115,27 +153,27 @@ impl Lowerer<'_> {
         Ok(Expr { kind, ty: to, span })
     }
 
-    /// Converts what a routine gives. A record that is written out may leave fields as they are in
-    /// the record to fill in.
-    pub(super) fn result(&mut self, expr: Expr, to: Type) -> Result<Expr> {
-        let Some(template) = self.frame.locals.iter().position(|local| local.name.is_empty()) else {
-            return self.convert(expr, to);
+    /// Lowers what a routine gives. A record that is written out there may leave fields as they are
+    /// in the record to fill in, and a branch without a value leaves them all.
+    pub(super) fn result(&mut self, ast: &Ast) -> Result<Expr> {
+        let Some(index) = self.frame.locals.iter().position(|local| local.name.is_empty()) else {
+            return self.expr(ast);
         };
-        let template = Expr::new(Kind::Local(template as u16), to, &expr.span);
-        let Expr { kind, ty, span } = expr;
-        let kind = match kind {
-            Kind::Record(fields) => self.reshape(fields, ty, to, Some(&template), &span)?,
-            Kind::If(parts) => {
-                let [condition, yes, no] = *parts;
-                Kind::If(Box::new([condition, self.result(yes, to)?, self.result(no, to)?]))
-            }
-            Kind::Block(mut statements) => {
-                let last = statements.pop().map_or(Ok(template), |last| self.result(last, to))?;
-                return Ok(after(statements, last));
-            }
-            kind => return self.convert(Expr { kind, ty, span }, to),
-        };
-        Ok(Expr { kind, ty: to, span })
+        let (to, span) = (self.frame.locals[index].ty, &ast.span);
+        let template = Expr::new(Kind::Local(index as u16), to, span);
+        match &ast.form {
+            Form::Block(statements) if statements.is_empty() => Ok(template),
+            Form::Literal(Value::Unit) => Ok(template),
+            Form::Block(statements) => self.block(statements, Self::result, span),
+            Form::If(parts) => self.branch(parts, Self::result, span),
+            Form::Switch(value, arms) => self.switch(value, arms, Self::result, span),
+            _ => match self.expr(ast)? {
+                Expr { kind: Kind::Record(fields), ty, .. } => {
+                    Ok(Expr::new(self.reshape(fields, ty, to, Some(&template), span)?, to, span))
+                }
+                other => self.convert(other, to),
+            },
+        }
     }
 
     /// Makes a record that is written out a map, or a record of another shape.
@@ -197,6 +235,13 @@ impl Lowerer<'_> {
                     self.learnt.insert((site, self.frame.argument_types.clone()), ty) != Some(ty);
                 true
             }
+            // An item that is taken out of a local.
+            (Kind::Mutate(_, place, _), _) => {
+                let Root::Local(index) = place.root else { return false };
+                let local =
+                    Expr::new(Kind::Local(index), self.frame.locals[usize::from(index)].ty, &expr.span);
+                with_items(local.ty, &place.path, ty).is_some_and(|whole| self.learn(&local, whole))
+            }
             (Kind::Item(_), Some((whole, Type::List(_)))) => self.learn(whole, Type::list(ty)),
             (Kind::Item(_), Some((whole, Type::Map(_)))) => self.learn(whole, Type::map(ty)),
             (Kind::Field(_, index), Some((whole, Type::Record(shape)))) => {
@@ -209,7 +254,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn list(&mut self, items: Vec<Expr>, span: &Span) -> Result<Expr> {
-        let mut ty = Type::Unknown;
+        let mut ty = self.no_items(span);
         for item in &items {
             storable(item)?;
             let differs = || mismatch(&item.span, item.ty, ty).with_hint("the items of a list have one type");
@@ -243,8 +288,25 @@ pub fn storable(expr: &Expr) -> Result<Type> {
         Type::Unit | Type::Never => Err(expr.span.error("this gives no value").with_hint(
             "a variable starts with a value, and an `if` that gives one needs an `else` of the same type",
         )),
-        ty => Ok(ty),
+        ty => ty.within_limits().map_err(|error| error.at(&expr.span)),
     }
+}
+
+/// Refuses a record that a model file could not hold.
+fn savable(record: Type, span: &Span) -> Result<()> {
+    let is_unfit = |ty| match ty {
+        Type::Record(shape) => {
+            shape.fields().iter().any(|(name, ty)| !is_name(name) || *ty == Type::AnyRecord)
+        }
+        Type::List(item) => *item == Type::AnyRecord,
+        _ => ty.is_element() || matches!(ty, Type::Code(_)),
+    };
+    if record.mentions(&is_unfit) {
+        return Err(span.error(format!("a model cannot hold the record {record}")).with_hint(
+            "its fields need plain names, and cannot hold nodes, edges, code or `record` attributes",
+        ));
+    }
+    Ok(())
 }
 
 pub fn printable(expr: &Expr) -> Result<()> {

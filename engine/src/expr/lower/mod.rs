@@ -12,7 +12,7 @@ mod convert;
 mod graph;
 mod operators;
 
-use super::syntax::{Ast, Form, Functions};
+use super::syntax::{Ast, Definition, Form, Functions};
 use super::{Expr, Function, Kind, Routine};
 use crate::ids::Register;
 use crate::metamodel::Metamodel;
@@ -100,25 +100,32 @@ impl<'a> Scope<'a> {
         result: Option<Type>,
         effects: Effects,
     ) -> Result<Routine> {
-        let mut learnt = FxHashMap::default();
+        let (mut learnt, mut unused) = (FxHashMap::default(), Vec::new());
         for _ in 0..MAX_ROUNDS {
             let mut lowerer = Lowerer {
                 scope: self,
                 effects,
                 learnt: &mut learnt,
+                unused: &unused,
                 has_learnt: false,
                 unknown: None,
                 instances: FxHashMap::default(),
                 frame: Frame::default(),
                 depth: 0,
             };
-            let routine = lowerer.routine(ast, parameters, result, false);
+            let routine = lowerer.routine(ast, parameters, result, None);
+            let functions = lowerer.instances.values().filter_map(|(function, _)| function.routine.get());
+            let open: Vec<_> = routine.iter().chain(functions).flat_map(open_literals).collect();
             match (lowerer.has_learnt, lowerer.unknown) {
                 (true, _) => {}
                 (false, Some(span)) if routine.is_ok() => {
                     return Err(span.error("nothing shows the type of this").with_hint(
                         "put an item in the list or map, or give the function a case without recursion",
                     ));
+                }
+                (false, _) if routine.is_ok() && !open.is_empty() => {
+                    unused.extend(open);
+                    learnt.values_mut().for_each(|ty| *ty = convert::closed(*ty));
                 }
                 (false, _) => return routine,
             }
@@ -130,7 +137,20 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// A `let` or a body, by its address, within the instance of a function for these argument types.
+/// The empty lists and maps whose items have no type yet.
+fn open_literals(routine: &Routine) -> Vec<Span> {
+    let mut spans = Vec::new();
+    routine.body.any(&mut |expr| {
+        let is_open = matches!(expr.ty, Type::List(item) | Type::Map(item) if *item == Type::Unknown);
+        spans.extend(
+            (is_open && matches!(expr.kind, Kind::List(_) | Kind::Map(_))).then(|| expr.span.clone()),
+        );
+        false
+    });
+    spans
+}
+
+/// A `let`, a parameter or a body, by its address, within the instance of a function for these argument types.
 type Site = (*const Ast, Vec<Type>);
 
 struct Lowerer<'a> {
@@ -138,6 +158,8 @@ struct Lowerer<'a> {
     effects: Effects,
     /// The types that earlier rounds found for variables and results.
     learnt: &'a mut FxHashMap<Site, Type>,
+    /// The empty lists and maps that nothing is ever put in. They are taken to hold ints.
+    unused: &'a [Span],
     has_learnt: bool,
     /// The first place where a value of unknown type was passed over.
     unknown: Option<Span>,
@@ -166,7 +188,7 @@ struct Local {
     name: String,
     ty: Type,
     is_constant: bool,
-    /// Its `let`, if its type may still be learnt.
+    /// Its `let` or its parameter, if its type may still be learnt.
     site: Option<*const Ast>,
 }
 
@@ -176,8 +198,9 @@ impl Lowerer<'_> {
         body: &Ast,
         parameters: &[(String, Type)],
         wanted: Option<Type>,
-        is_function: bool,
+        definition: Option<&Definition>,
     ) -> Result<Routine> {
+        let is_function = definition.is_some();
         let argument_types: Vec<_> = parameters.iter().map(|(_, ty)| *ty).collect();
         let site = (std::ptr::from_ref(body), argument_types.clone());
         let result = wanted.or_else(|| self.learnt_result(&site));
@@ -188,8 +211,12 @@ impl Lowerer<'_> {
         for (name, ty) in parameters {
             self.declare(name, *ty, !is_function);
         }
-        let lowered = self.expr(body).and_then(|lowered| match wanted {
-            Some(wanted) => self.result(lowered, wanted),
+        for (local, name) in self.frame.locals.iter_mut().zip(definition.iter().flat_map(|it| &it.parameters))
+        {
+            local.site = Some(std::ptr::from_ref(name).cast());
+        }
+        let lowered = self.result(body).and_then(|lowered| match wanted {
+            Some(wanted) => self.convert(lowered, wanted),
             None => self.infer_result(lowered, site),
         });
         let frame = std::mem::replace(&mut self.frame, outer);
@@ -211,7 +238,7 @@ impl Lowerer<'_> {
             self.learnt.insert((site.0, [&site.1[..], &[Type::Never]].concat()), ty);
             self.has_learnt = true;
         }
-        self.result(body, if ty == Type::Never { Type::Unit } else { ty })
+        self.convert(body, if ty == Type::Never { Type::Unit } else { ty })
     }
 
     fn declare(&mut self, name: &str, ty: Type, is_constant: bool) -> u16 {
@@ -238,6 +265,12 @@ impl Lowerer<'_> {
         Expr::new(Kind::Constant(Value::Unit), Type::Unknown, span)
     }
 
+    /// The type of the items of the empty list or map that is written here.
+    fn no_items(&self, span: &Span) -> Type {
+        let is_here = |other: &Span| other.range() == span.range() && Arc::ptr_eq(&other.file, &span.file);
+        if self.unused.iter().any(is_here) { Type::Int } else { Type::Unknown }
+    }
+
     fn exprs(&mut self, asts: &[Ast]) -> Result<Vec<Expr>> {
         asts.iter().map(|ast| self.expr(ast)).collect()
     }
@@ -260,15 +293,11 @@ impl Lowerer<'_> {
             }
             Form::Index(operands) => self.index(&operands[0], &operands[1], span),
             Form::Call { name, arguments, is_method } => self.call(name, arguments, *is_method, span),
-            Form::Block(statements) => self.block(statements, span),
+            Form::Block(statements) => self.block(statements, Self::expr, span),
             Form::Let { name, value, is_constant } => self.define(ast, name, value, *is_constant),
             Form::Assign { target, operator, value } => self.assign(target, *operator, value, span),
-            Form::If(parts) => {
-                let condition = self.typed(&parts[0], Type::Bool)?;
-                let branches = [self.expr(&parts[1])?, self.expr(&parts[2])?];
-                self.choice(condition, branches, span)
-            }
-            Form::Switch(value, arms) => self.switch(value, arms, span),
+            Form::If(parts) => self.branch(parts, Self::expr, span),
+            Form::Switch(value, arms) => self.switch(value, arms, Self::expr, span),
             Form::While { condition, body, tests_first } => {
                 self.while_loop(condition, body, *tests_first, span)
             }

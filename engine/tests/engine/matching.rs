@@ -1,0 +1,87 @@
+//! The matcher, against brute force.
+
+use crate::patterns::{Match, Pattern, Variable};
+use crate::programs::Rng;
+use crate::support::{for_seeds, formalism, model};
+use crate::world::{METAMODEL, Twin};
+use graphwright_engine::pattern::{Matcher, Plan};
+use std::cell::Cell;
+use std::collections::HashMap;
+
+/// Returns how many matches there are.
+fn assert_same_matches(
+    pattern: &Pattern,
+    plan: &Plan,
+    twin: &Twin,
+    matcher: &mut Matcher,
+    rule: &str,
+) -> usize {
+    let (world, graph) = (&twin.world, &matcher.evaluator.model.graph);
+    let nodes: HashMap<_, _> =
+        world.nodes.iter().map(|node| (twin.node(graph, node.id).0, node.id)).collect();
+    let edges: HashMap<_, _> =
+        world.edges.iter().map(|edge| (twin.edge(graph, edge.id).0, edge.id)).collect();
+    let current = |matcher: &Matcher| -> Match {
+        let variables = pattern.scope.iter().zip(matcher.evaluator.registers);
+        variables
+            .map(|(kind, id)| if let Variable::Node(_) = kind { nodes[&id] } else { edges[&id] })
+            .collect()
+    };
+    let (mut expected, mut found) = (pattern.matches(world, &[]), Vec::new());
+    assert_eq!(matcher.find(plan, None, None).unwrap(), !expected.is_empty(), "{rule}");
+    if let Some(best) = expected.first() {
+        let taken = current(matcher);
+        assert!(expected.contains(&taken), "{rule}\n{taken:?} is no match");
+        assert!(pattern.compare(world, &taken, best).is_eq(), "{rule}\n{taken:?} comes after {best:?}");
+    }
+    let matches = matcher.find_all(plan, None).unwrap();
+    for index in 0..matches.len() {
+        matcher.load(&matches, index);
+        found.push(current(matcher));
+        assert!(matcher.still_holds(plan).unwrap(), "{rule}");
+    }
+    assert!(found.is_sorted_by(|a, b| pattern.compare(world, a, b).is_le()), "{rule}");
+    found.sort();
+    expected.sort();
+    assert_eq!(found, expected, "{rule}");
+    found.len()
+}
+
+#[test]
+fn matches_agree_with_brute_force_through_edits_and_rollbacks() {
+    let counts = [Cell::new(0), Cell::new(0)];
+    for_seeds(4000, |seed| {
+        let mut rng = Rng(seed);
+        let (nodes, depth) =
+            rng.pick(&[(1, 0), (1, 2), (2, 0), (2, 0), (2, 0), (2, 1), (2, 1), (2, 2), (3, 0), (3, 1)]);
+        let is_indexed = nodes == 2 && depth == 0;
+        let mut pattern = if is_indexed {
+            Pattern::generate_indexed(&mut rng)
+        } else {
+            Pattern::generate(&mut rng, &[], nodes, depth)
+        };
+        if rng.one_in(2) {
+            pattern.add_order(&mut rng);
+        }
+        let rule = format!("rules:\n  R:\n    {}", pattern.yaml.join("\n    "));
+        let formalism = formalism(METAMODEL, &rule);
+        let mut matcher = formalism.matcher(model(&formalism, "{}"));
+        // The counts decide which search is used, and an index needs more than 8 candidates.
+        let (size, edges) = rng.pick(&[(3, 12), (6, 30), (12, 10), (12, 60), (12, 60), (36 / nodes, 60)]);
+        let edges = if is_indexed { 60 } else { edges };
+        let mut twin = Twin::grow(&mut rng, &mut matcher.evaluator.model.graph, size, edges);
+        for _ in 0..4 {
+            let count = assert_same_matches(
+                &pattern,
+                &formalism.rules.rules[0].rewrite.plan,
+                &twin,
+                &mut matcher,
+                &rule,
+            );
+            counts[usize::from(count > 0)].update(|count| count + 1);
+            (0..10).for_each(|_| twin.edit(&mut rng, &mut matcher.evaluator.model.graph));
+        }
+    });
+    let [without, with] = counts.map(Cell::into_inner);
+    assert!(with > without / 3, "only {with} searches had a match, and {without} had none");
+}
