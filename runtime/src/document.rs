@@ -1,6 +1,6 @@
 //! Writes a model file as YAML or JSON, one node at a time.
 
-use crate::{Data, Streams, Text, float};
+use crate::{Data, Streams, Text};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -92,7 +92,7 @@ fn write_entry(out: &mut dyn Write, indent: usize, key: &str, value: &Data) -> i
 fn flow(value: &Data) -> String {
     match value {
         Data::Float(value) if value.is_nan() => ".nan".into(),
-        Data::Float(value) => float::show(*value).replace("inf", ".inf"),
+        Data::Float(value) => format!("{value:?}").replace("inf", ".inf"),
         Data::Text(text) => scalar(text),
         Data::List(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
         Data::Map(entries) => {

@@ -76,7 +76,7 @@ tables:
     values: {node: target}
 
 implements:
-  (metamodel): a37e3585cb8153d0
+  (metamodel): dfd95a119213798d
   CreateQueue: 97c08f55f5b862f7
   InstantiateClass: 13ec09863f74575e
   ChooseFirstBehaviour: 712fad9a8b640030
@@ -88,7 +88,7 @@ implements:
   ChangeBehaviourWithoutInitial: 31fd2bd803c4fd04
   GeneraliseEvent: f348d95308223750
   DiscardEvent: 96894fe23286a52a
-  TestTransition: 5f73184aac50b24e
+  TestTransition: ccefe461e19c30c7
   GenerateEventInternal: 8a134e6397ca0161
   GenerateEvent: 0fca053ef84290a9
   FollowChannel: 9ca60bb9c7e6349a

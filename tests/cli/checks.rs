@@ -12,23 +12,78 @@ const IDLE: &str = "{to: StartProc, condition: idle}";
 
 /// The check, an edit that breaks `machines.yaml`, and text on the line of the finding.
 const MACHINE_FAULTS: &[[&str; 4]] = &[
-    ["PinInstantiatesPort", LAST_PIN, "out: {is: OutputPin, instance_of: Source.out}", "instance_of: Source.out}"],
-    ["PinInstantiatesPort", "instance_of: Source.out,", "instance_of: Source.out}\n      in: {is: InputPin, instance_of: Machine.in}\n      x: {is: OutputPin, instance_of: Source.out,", "in: {is: InputPin"],
+    [
+        "PinInstantiatesPort",
+        LAST_PIN,
+        "out: {is: OutputPin, instance_of: Source.out}",
+        "instance_of: Source.out}",
+    ],
+    [
+        "PinInstantiatesPort",
+        "instance_of: Source.out,",
+        "instance_of: Source.out}\n      in: {is: InputPin, instance_of: Machine.in}\n      x: {is: OutputPin, instance_of: Source.out,",
+        "in: {is: InputPin",
+    ],
     ["PortHasPin", LAST_PIN, "", "machine2:"],
-    ["PinHasDirectionOfPort", LAST_PIN, "out: {is: InputPin, instance_of: Machine.out}", "out: {is: InputPin"],
+    [
+        "PinHasDirectionOfPort",
+        LAST_PIN,
+        "out: {is: InputPin, instance_of: Machine.out}",
+        "out: {is: InputPin",
+    ],
     ["ChannelHasCable", ", cable: in}", "}", "channel: machine2.in"],
     ["BehaviourBelongsToClass", "current: Source.Generating", "current: Machine.Working", "current: Machine"],
-    ["VariablesFitClass", "instance_of: Machine\n", "instance_of: Machine\n    variables: {queue: 1.5}\n", "machine1:"],
-    ["ParametersFitClass", "instance_of: Machine\n", "instance_of: Machine\n    parameters: {speed: 2}\n", "machine1:"],
-    ["PortAcceptsEventType", TYPE, "Arrival: {is: EventType}\n  Scrap: {is: EventType}\n  Bin:\n    is: ProcessClass\n    behaviours: {Idle: {}}\n    ports: {out: {is: OutputPort, types: Scrap, cable: Machine.in}}", "types: Scrap"],
+    [
+        "VariablesFitClass",
+        "instance_of: Machine\n",
+        "instance_of: Machine\n    variables: {queue: 1.5}\n",
+        "machine1:",
+    ],
+    [
+        "ParametersFitClass",
+        "instance_of: Machine\n",
+        "instance_of: Machine\n    parameters: {speed: 2}\n",
+        "machine1:",
+    ],
+    [
+        "PortAcceptsEventType",
+        TYPE,
+        "Arrival: {is: EventType}\n  Scrap: {is: EventType}\n  Bin:\n    is: ProcessClass\n    behaviours: {Idle: {}}\n    ports: {out: {is: OutputPort, types: Scrap, cable: Machine.in}}",
+        "types: Scrap",
+    ],
     ["TypesFormNoCycle", TYPE, "Arrival: {is: EventType, extends: Arrival}", "extends: Arrival"],
     ["TypeNamesDiffer", TYPE, "Arrival: {is: EventType}\n  Twin: {is: EventType, name: Arrival}", "Twin"],
-    ["BehaviourNamesDiffer", "      Generating:", "      First: {name: Generating}\n      Generating:", "  Generating:"],
-    ["OneInitialEvent", "          StartProc:\n", "          StartProc:\n            initial: true\n", "StartProc:"],
-    ["EventNamesDiffer", "          StartProc:\n", "          StartProc:\n            name: Init\n", "StartProc:"],
+    [
+        "BehaviourNamesDiffer",
+        "      Generating:",
+        "      First: {name: Generating}\n      Generating:",
+        "  Generating:",
+    ],
+    [
+        "OneInitialEvent",
+        "          StartProc:\n",
+        "          StartProc:\n            initial: true\n",
+        "StartProc:",
+    ],
+    [
+        "EventNamesDiffer",
+        "          StartProc:\n",
+        "          StartProc:\n            name: Init\n",
+        "StartProc:",
+    ],
     ["OnlyLocalEventsAct", "external: true}", "external: true, action: let x = 1;}", "let x"],
-    ["OnlyInvokeNamesBehaviour", "          StartProc:\n", "          StartProc:\n            behaviour: Working\n", "StartProc:"],
-    ["InvokedBehaviourExists", "          Init:", "          INVOKE: {behaviour: Resting}\n          Init:", "Resting"],
+    [
+        "OnlyInvokeNamesBehaviour",
+        "          StartProc:\n",
+        "          StartProc:\n            behaviour: Working\n",
+        "StartProc:",
+    ],
+    [
+        "InvokedBehaviourExists",
+        "          Init:",
+        "          INVOKE: {behaviour: Resting}\n          Init:",
+        "Resting",
+    ],
     ["TransitionStaysInBehaviour", IDLE, "{to: Source.Generating.Arrival}", "to: Source.Generating"],
     ["TransitionPortExists", SENT, "{to: Piece, ports: [out, exit]}", "exit"],
     ["TransitionPortExists", SENT, "{to: Piece, ports: in}", "ports: in"],
@@ -37,7 +92,12 @@ const MACHINE_FAULTS: &[[&str; 4]] = &[
     ["CancellingIsLocalAndImmediate", DELAYED, "{to: EndProc, delay: 10, cancels: true}", "cancels"],
     ["PriorityIsInRange", IDLE, "{to: StartProc, priority: 32768}", "32768"],
     ["PortCarriesSentEvent", "Piece: {name: Arrival, external", "Piece: {external", "to: Piece, delay"],
-    ["SenderGivesParameters", "action: queue += 1;", "action: queue += size;\n            parameters: {size: 1}", "  Arrival:"],
+    [
+        "SenderGivesParameters",
+        "action: queue += 1;",
+        "action: queue += size;\n            parameters: {size: 1}",
+        "  Arrival:",
+    ],
     ["ActionCompiles", "queue += 1;", "quue += 1;", "quue"],
     ["ActionCompiles", "queue += 1;", "queue += ;", "queue += ;"],
     ["ConditionCompiles", "condition: queue > 0", "condition: queue", "condition: queue"],
@@ -45,15 +105,41 @@ const MACHINE_FAULTS: &[[&str; 4]] = &[
     ["DelayCompiles", DELAYED, "{to: EndProc, delay: idle}", "delay: idle"],
     ["ArgumentsCompile", DELAYED, "{to: EndProc, arguments: {size: 1}}", "size"],
     ["ClockIsSet", "final_time: 100", "final_time: .nan", "clock"],
-    ["EventCanOccur", TYPE, "Arrival: {is: EventType}\n  late: {is: Event, name: Arrival, time: -1, receiver: machine1}", "late"],
-    ["InputFitsReceiver", TYPE, "Arrival: {is: EventType}\n  big: {is: Event, name: Arrival, arguments: {size: 2}, receiver: machine1}", "big"],
-    ["InputIsKnown", TYPE, "Arrival: {is: EventType}\n  odd: {is: Event, name: Arival, receiver: machine1}", "odd"],
-    ["QueueIsSorted", TYPE, "Arrival: {is: EventType}\n  lost: {is: Event, name: Arrival, queued: true, receiver: machine1}", "lost"],
-    ["NoEventInProgress", TYPE, "Arrival: {is: EventType}\n  x: {is: ExecutionPointer, process: source}", "Pointer"],
+    [
+        "EventCanOccur",
+        TYPE,
+        "Arrival: {is: EventType}\n  late: {is: Event, name: Arrival, time: -1, receiver: machine1}",
+        "late",
+    ],
+    [
+        "InputFitsReceiver",
+        TYPE,
+        "Arrival: {is: EventType}\n  big: {is: Event, name: Arrival, arguments: {size: 2}, receiver: machine1}",
+        "big",
+    ],
+    [
+        "InputIsKnown",
+        TYPE,
+        "Arrival: {is: EventType}\n  odd: {is: Event, name: Arival, receiver: machine1}",
+        "odd",
+    ],
+    [
+        "QueueIsSorted",
+        TYPE,
+        "Arrival: {is: EventType}\n  lost: {is: Event, name: Arrival, queued: true, receiver: machine1}",
+        "lost",
+    ],
+    [
+        "NoEventInProgress",
+        TYPE,
+        "Arrival: {is: EventType}\n  x: {is: ExecutionPointer, process: source}",
+        "Pointer",
+    ],
     ["multiplicity", "instance_of: Source\n", "instance_of: [Source, Machine]\n", "source:"],
 ];
 
-const CELL_FAULTS: &[[&str; 4]] = &[["ReceiverHasInvokedBehaviour", "behaviour: Shift", "behaviour: Shove", "Shove"]];
+const CELL_FAULTS: &[[&str; 4]] =
+    &[["ReceiverHasInvokedBehaviour", "behaviour: Shift", "behaviour: Shove", "Shove"]];
 
 #[test]
 fn each_broken_model_triggers_its_check_at_the_right_line() {
@@ -61,9 +147,15 @@ fn each_broken_model_triggers_its_check_at_the_right_line() {
         for [check, from, to, on_line] in faults {
             let model = edited(&repository_file(&format!("models/deg/{base}.yaml")), from, to);
             let report = Folder::with(&[("broken.yaml", &model)]).json(1, &["check", "broken.yaml"]);
-            let mut own = report["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == *check);
-            let line = |finding: &serde_json::Value| model.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap();
-            assert!(own.any(|finding| finding["file"] == "broken.yaml" && line(finding).contains(on_line)), "{check}: {report:#}");
+            let mut own =
+                report["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == *check);
+            let line = |finding: &serde_json::Value| {
+                model.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap()
+            };
+            assert!(
+                own.any(|finding| finding["file"] == "broken.yaml" && line(finding).contains(on_line)),
+                "{check}: {report:#}"
+            );
         }
     }
 }
@@ -78,7 +170,10 @@ fn every_check_has_a_broken_model() {
 
 #[test]
 fn a_model_with_errors_is_neither_run_nor_exported() {
-    let folder = Folder::with(&[("broken.yaml", &edited(&repository_file("models/deg/machines.yaml"), ", cable: in}", "}"))]);
+    let folder = Folder::with(&[(
+        "broken.yaml",
+        &edited(&repository_file("models/deg/machines.yaml"), ", cable: in}", "}"),
+    )]);
     for command in [&["run"][..], &["run", "--native"], &["export", "-o", "out"]] {
         assert!(folder.run(2, &[command, &["broken.yaml"]].concat()).contains("error[ChannelHasCable]"));
     }

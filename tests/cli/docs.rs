@@ -13,12 +13,18 @@ fn try_page(page: &str) -> usize {
         let words = line.strip_prefix("graphwright ")?.split(" #").next()?.split_whitespace();
         Some(folder.command(&words.collect::<Vec<_>>()))
     };
-    for (language, body) in text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
+    for (language, body) in text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+    {
         match (language, body.strip_prefix("# ").and_then(|rest| rest.split_once('\n'))) {
             ("yaml", Some((name, file))) => folder.write(name, &format!("# {name}\n{file}\n")),
-            ("sh", _) => commands += body.lines().filter_map(command).map(|mut command| finish(0, &mut command)).count(),
+            ("sh", _) => {
+                commands +=
+                    body.lines().filter_map(command).map(|mut command| finish(0, &mut command)).count()
+            }
             ("console", _) => {
-                for (line, expected) in format!("\n{body}").split("\n$ ").filter_map(|step| step.split_once('\n')) {
+                for (line, expected) in
+                    format!("\n{body}").split("\n$ ").filter_map(|step| step.split_once('\n'))
+                {
                     let output = command(line).unwrap().output().unwrap();
                     let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
                     assert_eq!(printed.trim_end(), expected.trim_end(), "{page}: {line}");
@@ -33,7 +39,13 @@ fn try_page(page: &str) -> usize {
 
 #[test]
 fn every_example_in_the_manual_works() {
-    let pages = std::fs::read_dir(in_repository("docs")).unwrap().map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    let commands: usize = pages.filter(|page| page.ends_with(".md")).chain(["README.md".into()]).map(|page| try_page(&page)).sum();
+    let pages = std::fs::read_dir(in_repository("docs"))
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let commands: usize = pages
+        .filter(|page| page.ends_with(".md"))
+        .chain(["README.md".into()])
+        .map(|page| try_page(&page))
+        .sum();
     assert!(commands > 10, "only {commands} commands were found");
 }

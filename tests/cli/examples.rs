@@ -8,7 +8,8 @@ fn figure_7_gives_the_events_of_an_independent_simulator() {
     let [outcome, _] = Folder::with(&[]).both(0, &[MACHINES]);
     let mut lines = vec![String::from("time,process,event,idle,queue")];
     for event in outcome.rows.chunk_by(|_, next| next[2] != "event") {
-        let value = |name| event.iter().find(|row| row[2] == "variable" && row[3] == name).map_or("", |row| &row[4]);
+        let value =
+            |name| event.iter().find(|row| row[2] == "variable" && row[3] == name).map_or("", |row| &row[4]);
         lines.push([&event[0][0], &event[0][1], &event[0][3], value("idle"), value("queue")].join(","));
     }
     assert_eq!(lines, repository_file("models/deg/machines.expected.csv").lines().collect::<Vec<_>>());
@@ -18,11 +19,16 @@ fn figure_7_gives_the_events_of_an_independent_simulator() {
 #[test]
 fn the_cells_pass_paint_as_their_behaviours_say() {
     let [outcome, _] = Folder::with(&[]).both(0, &[&in_repository("models/deg/cells.yaml")]);
-    let painted: Vec<_> = outcome.of_kind("event").into_iter().filter(|event| event.ends_with("Paint")).collect();
+    let painted: Vec<_> =
+        outcome.of_kind("event").into_iter().filter(|event| event.ends_with("Paint")).collect();
     let white = ["10 cell1 Paint", "11 cell2 Paint", "12 cell3 Paint", "13 cell4 Paint"];
-    assert_eq!(painted, [white, ["30 cell5 Paint", "31 cell1 Paint", "32 cell2 Paint", "33 cell3 Paint"]].concat());
+    assert_eq!(
+        painted,
+        [white, ["30 cell5 Paint", "31 cell1 Paint", "32 cell2 Paint", "33 cell3 Paint"]].concat()
+    );
     assert_eq!(outcome.of_kind("discarded"), ["34 cell4 Paint"]);
-    let colours = [1, 2, 3, 4, 5].map(|cell| outcome.variable(&format!("cell{cell}.colour")).as_str().unwrap());
+    let colours =
+        [1, 2, 3, 4, 5].map(|cell| outcome.variable(&format!("cell{cell}.colour")).as_str().unwrap());
     assert_eq!(colours, ["black", "black", "yellow", "white", "black"]);
 }
 
@@ -33,7 +39,11 @@ fn the_mm1_queue_agrees_with_theory() {
     let report = folder.json(0, &["run", &model, "--native", "--until", "4000000"]);
     let (arrival_rate, service_rate) = (0.5, 1.0);
     let load = arrival_rate / service_rate;
-    let theory = [("utilisation", load), ("mean_present", load / (1.0 - load)), ("mean_stay", 1.0 / (service_rate - arrival_rate))];
+    let theory = [
+        ("utilisation", load),
+        ("mean_present", load / (1.0 - load)),
+        ("mean_stay", 1.0 / (service_rate - arrival_rate)),
+    ];
     for (name, expected) in theory {
         let found = report["variables"][format!("server.{name}")].as_f64().unwrap();
         // About four standard errors of the mean stay over two million customers.

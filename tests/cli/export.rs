@@ -7,17 +7,24 @@ use std::process::Command;
 #[test]
 fn the_templates_state_the_fingerprints_of_the_bundled_rules() {
     let (deg, _) = Formalism::open_model(MACHINES.as_ref(), &[], &graphwright::bundled()).unwrap();
-    let lines = graphwright::codegen::fingerprints(&deg).into_iter().map(|(name, hash)| format!("  {name}: {hash}\n"));
+    let lines = graphwright::codegen::fingerprints(&deg)
+        .into_iter()
+        .map(|(name, hash)| format!("  {name}: {hash}\n"));
     let expected = format!("implements:\n{}", lines.collect::<String>());
     let stated = std::fs::read_to_string(in_repository("templates/deg/export.yaml")).unwrap();
-    assert!(stated.ends_with(&expected), "once the templates do what the rules do, end export.yaml with\n{expected}");
+    assert!(
+        stated.ends_with(&expected),
+        "once the templates do what the rules do, end export.yaml with\n{expected}"
+    );
 }
 
 #[test]
 fn an_exported_crate_builds_alone_and_an_application_can_feed_it() {
     let folder = Folder::with(&[]);
     folder.run(0, &["export", MACHINES, "-o", "out"]);
-    folder.write("out/examples/feed.rs", r#"
+    folder.write(
+        "out/examples/feed.rs",
+        r#"
 use simulator::{Data, Simulation, Simulator};
 fn main() -> Result<(), simulator::Fault> {
     let mut simulation = Simulation::new(None)?;
@@ -27,17 +34,24 @@ fn main() -> Result<(), simulator::Fault> {
     assert!(simulation.inject("machine2", "Arrival", 4.0, Data::Map(Vec::new())).is_err());
     println!("{} events, {}", simulation.events(), simulation.variables()[2].1);
     Ok(())
-}"#);
+}"#,
+    );
     let cargo = |arguments: &[&str]| {
         let mut command = Command::new("cargo");
-        command.args(arguments).current_dir(folder.0.path().join("out")).env("CARGO_TARGET_DIR", format!("{CACHE}/standalone"));
+        command
+            .args(arguments)
+            .current_dir(folder.0.path().join("out"))
+            .env("CARGO_TARGET_DIR", format!("{CACHE}/standalone"));
         finish(0, &mut command)
     };
     let (_, warnings) = cargo(&["run", "--quiet", "--offline", "--", "--trace", "../native.csv"]);
     folder.simulate(0, &[MACHINES]);
     assert_eq!((folder.read("native.csv"), warnings), (folder.read("trace.csv"), String::new()));
     // Three initial events, the arrival, and the start of its processing.
-    assert_eq!(cargo(&["run", "--quiet", "--offline", "--example", "feed"]).0, "5 events, #{\"idle\": false, \"queue\": 0}\n");
+    assert_eq!(
+        cargo(&["run", "--quiet", "--offline", "--example", "feed"]).0,
+        "5 events, #{\"idle\": false, \"queue\": 0}\n"
+    );
 }
 
 #[test]
@@ -58,21 +72,38 @@ fn the_templates_refuse_rules_that_they_do_not_implement() {
         (simulator, "clock.time + delay", "clock.time + 2 * delay", "`TestTransition` has been edited"),
         (simulator, "- repeat: step", "- try: step", "`main` has been edited"),
         (simulator, "\nrules:\n", "\nrules:\n  Extra: {}\n", "`Extra` has been added"),
-        (simulator, "\nrules:\n", "\nfunctions: fn rank(node) { 0 }\nrules:\n", "`StartProcess` has been edited"),
-        ("metamodels/deg.yaml", "channel: {to: InputPin", "channel: {unique: true, to: InputPin", "`(metamodel)` has been edited"),
+        (
+            simulator,
+            "\nrules:\n",
+            "\nfunctions: fn rank(node) { 0 }\nrules:\n",
+            "`StartProcess` has been edited",
+        ),
+        (
+            "metamodels/deg.yaml",
+            "channel: {to: InputPin",
+            "channel: {unique: true, to: InputPin",
+            "`(metamodel)` has been edited",
+        ),
         (simulator, "doc: An event at a pin without a channel is lost.", "doc: Lost.  # only words", ""),
     ];
     for (file, from, to, reason) in edits {
         let folder = Folder::with(&[("model.yaml", "metamodel: metamodels/deg.yaml\nnodes: {}")]);
         folder.copy(&["metamodels", "rules"]);
-        folder.write(file, &folder.read(file).replace("channel:\n        to: InputPin", "channel: {to: InputPin"));
         folder.edit(file, from, to);
-        let errors = folder.run(if reason.is_empty() { 0 } else { 2 }, &["export", "model.yaml", "-o", "out"]);
+        let errors =
+            folder.run(if reason.is_empty() { 0 } else { 2 }, &["export", "model.yaml", "-o", "out"]);
         assert!(errors.contains(reason), "{errors}");
     }
-    let extra = [("rule.yaml", "metamodel: deg\nrules: {DiscardEvent: {}}"), ("check.yaml", "metamodel: deg\nchecks: {Any: {where: false}}")];
+    let extra = [
+        ("rule.yaml", "metamodel: deg\nrules: {DiscardEvent: {}}"),
+        ("check.yaml", "metamodel: deg\nchecks: {Any: {where: false}}"),
+    ];
     let folder = Folder::with(&extra);
-    assert!(folder.run(2, &["run", MACHINES, "--native", "--rules", "rule.yaml"]).contains("`DiscardEvent` has been edited"));
+    assert!(
+        folder
+            .run(2, &["run", MACHINES, "--native", "--rules", "rule.yaml"])
+            .contains("`DiscardEvent` has been edited")
+    );
     folder.run(0, &["export", MACHINES, "--rules", "check.yaml", "-o", "out"]);
 }
 
@@ -84,7 +115,9 @@ fn a_formalism_without_templates_says_so() {
 
 #[test]
 fn hostile_names_and_strings_stay_text() {
-    let folder = Folder::with(&[("model.yaml", r##"
+    let folder = Folder::with(&[(
+        "model.yaml",
+        r##"
 metamodel: deg
 nodes:
   "p\"); std::process::exit(9); //\n,": {is: Process, instance_of: "fn \"*/\n\u202e"}
@@ -102,10 +135,14 @@ nodes:
               /* "#, ``` */ let budget = 数量 * 总数; let None = aB - a_b;
               for i in 0..2 { stream += budget + None; }
               variables["type"] += `${Ok} "${self}"`;
-"##)]);
+"##,
+    )]);
     let [outcome, _] = folder.both(0, &["model.yaml", "-o", "state.yaml"]);
     let process = "p\"); std::process::exit(9); //\n,";
-    assert_eq!(outcome.of_kind("event"), [format!("0 {process} e\" + panic!() + \"\n}}"), format!("0 {process} 事件")]);
+    assert_eq!(
+        outcome.of_kind("event"),
+        [format!("0 {process} e\" + panic!() + \"\n}}"), format!("0 {process} 事件")]
+    );
     assert_eq!(outcome.variable(&format!("{process}.stream")), 16);
     assert_eq!(outcome.variable(&format!("{process}.type")), "\"\\\n{}[1.5] \"1\"");
     assert_eq!(outcome.variable(&format!("{process}.far")), "inf");

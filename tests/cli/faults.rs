@@ -5,7 +5,9 @@ use crate::event_graphs::one_process;
 /// `Go` occurs at time 7.5 with this action, which is on line 12, and this transition, on line 13.
 #[track_caller]
 fn stops(action: &str, transition: &str, status: i32, message: &str, line: usize) {
-    let events = format!("Start: {{initial: true, transitions: {{to: Go, delay: 7.5}}}}\nGo:\n  action: {action}\n  transitions: {transition}");
+    let events = format!(
+        "Start: {{initial: true, transitions: {{to: Go, delay: 7.5}}}}\nGo:\n  action: {action}\n  transitions: {transition}"
+    );
     let folder = one_process("{n: 0, x: 0.0}", &events);
     for outcome in folder.both(status, &["model.yaml", "--set", "instant_limit=1000"]) {
         for expected in [message, &format!("model.yaml:{line}:"), "at time 7.5, in p"] {
@@ -43,7 +45,13 @@ fn an_endless_loop() {
 
 #[test]
 fn endless_recursion() {
-    stops("fn deep(k) { if k < 0 { 0 } else { deep(k + 1) } } n = deep(0);", "[]", 3, "nest deeper than 200", 12);
+    stops(
+        "fn deep(k) { if k < 0 { 0 } else { deep(k + 1) } } n = deep(0);",
+        "[]",
+        3,
+        "nest deeper than 200",
+        12,
+    );
 }
 
 #[test]

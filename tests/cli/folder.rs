@@ -38,7 +38,11 @@ pub struct Outcome {
 impl Outcome {
     /// `time component name` for each row of this kind.
     pub fn of_kind(&self, kind: &str) -> Vec<String> {
-        self.rows.iter().filter(|row| row[2] == kind).map(|row| format!("{} {} {}", row[0], row[1], row[3])).collect()
+        self.rows
+            .iter()
+            .filter(|row| row[2] == kind)
+            .map(|row| format!("{} {} {}", row[0], row[1], row[3]))
+            .collect()
     }
 
     pub fn variable(&self, name: &str) -> &Json {
@@ -60,7 +64,11 @@ impl Folder {
         for folder in folders {
             for entry in fs::read_dir(in_repository(folder)).unwrap().map(Result::unwrap) {
                 let path = format!("{folder}/{}", entry.file_name().display());
-                if entry.path().is_dir() { self.copy(&[&path]) } else { self.write(&path, &repository_file(&path)) }
+                if entry.path().is_dir() {
+                    self.copy(&[&path])
+                } else {
+                    self.write(&path, &repository_file(&path))
+                }
             }
         }
     }
@@ -82,7 +90,8 @@ impl Folder {
 
     pub fn list(&self, name: &str) -> Vec<String> {
         let entries = fs::read_dir(self.0.path().join(name)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.retain(|name| !name.starts_with('.'));
         names.sort();
         names
@@ -112,15 +121,23 @@ impl Folder {
 
     #[track_caller]
     pub fn simulate(&self, status: i32, arguments: &[&str]) -> Outcome {
-        let (report, errors) = finish(status, &mut self.command(&[&["run", "--json", "--trace", "trace.csv"], arguments].concat()));
+        let (report, errors) = finish(
+            status,
+            &mut self.command(&[&["run", "--json", "--trace", "trace.csv"], arguments].concat()),
+        );
         let rows = csv::Reader::from_path(self.0.path().join("trace.csv")).unwrap().into_deserialize();
-        Outcome { report: serde_json::from_str(&report).unwrap(), errors, rows: rows.map(Result::unwrap).collect() }
+        Outcome {
+            report: serde_json::from_str(&report).unwrap(),
+            errors,
+            rows: rows.map(Result::unwrap).collect(),
+        }
     }
 
     /// Runs a model by rules and natively, which must agree byte for byte.
     #[track_caller]
     pub fn both(&self, status: i32, arguments: &[&str]) -> [Outcome; 2] {
-        let (native, native_trace) = (self.simulate(status, &[arguments, &["--native"]].concat()), self.read("trace.csv"));
+        let (native, native_trace) =
+            (self.simulate(status, &[arguments, &["--native"]].concat()), self.read("trace.csv"));
         let by_rules = self.simulate(status, arguments);
         by_rules.rows.iter().zip(&native.rows).for_each(|(by_rules, native)| assert_eq!(by_rules, native));
         assert!(self.read("trace.csv") == native_trace, "one trace is longer");

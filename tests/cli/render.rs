@@ -3,7 +3,6 @@
 use crate::folder::{Folder, MACHINES, in_repository};
 use insta::assert_snapshot;
 use std::fs;
-use std::path::Path;
 
 impl Folder {
     /// `meta.yaml` with this text, and `model.yaml` with these nodes.

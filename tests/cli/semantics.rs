@@ -11,7 +11,9 @@ fn run(folder: &Folder) -> Outcome {
 
 #[test]
 fn conditions_follow_the_action_and_ties_go_by_priority_and_then_in_order() {
-    let outcome = run(&one_process("{n: 0}", "
+    let outcome = run(&one_process(
+        "{n: 0}",
+        "
 Start:
   initial: true
   action: n = 1;
@@ -29,14 +31,18 @@ A:
 Low:
 High:
 Early:
-Soon:"));
-    let expected = ["0 p Start", "4.5 p Early", "5 p High", "5 p B", "5 p High", "5 p A", "5 p Soon", "5 p Low"];
+Soon:",
+    ));
+    let expected =
+        ["0 p Start", "4.5 p Early", "5 p High", "5 p B", "5 p High", "5 p A", "5 p Soon", "5 p Low"];
     assert_eq!(outcome.of_kind("event"), expected);
 }
 
 #[test]
 fn arguments_travel_and_a_cancelling_edge_takes_the_next_event_that_fits() {
-    let outcome = run(&one_process("{seen: {type: list<int>}}", "
+    let outcome = run(&one_process(
+        "{seen: {type: list<int>}}",
+        "
 Start:
   initial: true
   transitions:
@@ -55,7 +61,8 @@ Cancel:
     - {to: Job, cancels: true, condition: false}
 Job:
   parameters: {n: -1}
-  action: seen.push(n);"));
+  action: seen.push(n);",
+    ));
     assert_eq!(outcome.of_kind("event"), ["0 p Start", "1 p Cancel", "3 p Job", "5 p Job"]);
     assert_eq!((outcome.variable("p.seen"), &outcome.report["time"]), (&json!([-1, 4]), &json!(5.0)));
 }
@@ -161,7 +168,10 @@ nodes:
 fn events_at_the_end_time_run_and_max_steps_counts_events() {
     let folder = Folder::with(&[]);
     let [until, _] = folder.both(0, &[MACHINES, "--until", "10"]);
-    assert_eq!((until.of_kind("event").last().unwrap().as_str(), &until.report["events"]), ("10 machine1 StartProc", &json!(6)));
+    assert_eq!(
+        (until.of_kind("event").last().unwrap().as_str(), &until.report["events"]),
+        ("10 machine1 StartProc", &json!(6))
+    );
     let [limited, _] = folder.both(3, &[MACHINES, "--max-steps", "4"]);
     assert_eq!((&limited.report["stop"], limited.of_kind("event").len()), (&json!("limit"), 4));
 }

@@ -134,12 +134,12 @@ impl Graph {
         ends: [NodeId; 2],
         values: impl IntoIterator<Item = (u16, Value)>,
     ) -> EdgeId {
-        self.add_edge(ty, ends, &mut with_defaults(&self.metamodel[ty].defaults, values))
+        self.add_edge(ty, ends, &with_defaults(&self.metamodel[ty].defaults, values))
     }
 
-    /// Adds an edge after its source's others, and takes the value of each slot from `values`.
+    /// Adds an edge after its source's others, with a value for each slot.
     #[inline(always)]
-    pub fn add_edge(&mut self, ty: EdgeTypeId, ends: [NodeId; 2], values: &mut [Value]) -> EdgeId {
+    pub fn add_edge(&mut self, ty: EdgeTypeId, ends: [NodeId; 2], values: &[Value]) -> EdgeId {
         let population = &mut self.edge_types[ty.index()];
         let reused = edge_at(population.free);
         let row = fill_row(&mut self.cells, reused.map(|edge| self.edges[edge.index()].row), values);

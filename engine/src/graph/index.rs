@@ -215,7 +215,7 @@ impl Graph {
         let Element::Node(node) = cell.owner else { return };
         self.update_indexes(|graph, at, spec| {
             let (ty, back) = match spec.source {
-                _ if !spec.attributes.iter().any(|attribute| *attribute == cell.attribute) => return,
+                _ if !spec.attributes.contains(&cell.attribute) => return,
                 IndexSource::Nodes => return graph.refresh(at, node.0, true),
                 _ if !spec.types.contains(graph.type_of(node)) => return,
                 IndexSource::Edges(ty) => (ty, Direction::In),

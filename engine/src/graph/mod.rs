@@ -245,18 +245,23 @@ impl Graph {
     }
 }
 
-/// Moves a new element's values into its row, and returns where that starts. What is left in
-/// `values` is of no use.
+/// Copies a new element's values into its row, and returns where that starts.
 #[inline(always)]
-fn fill_row(cells: &mut Vec<Value>, reused: Option<u32>, values: &mut [Value]) -> u32 {
-    let Some(row) = reused else {
-        cells.extend(values.iter_mut().map(std::mem::take));
-        return (cells.len() - values.len()) as u32;
-    };
-    for (offset, value) in values.iter_mut().enumerate() {
-        std::mem::swap(&mut cells[row as usize + offset], value);
+fn fill_row(cells: &mut Vec<Value>, reused: Option<u32>, values: &[Value]) -> u32 {
+    match reused {
+        _ if values.is_empty() => reused.unwrap_or(cells.len() as u32),
+        Some(row) => {
+            cells[row as usize..][..values.len()]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(old, new)| old.set_from(new));
+            row
+        }
+        None => {
+            cells.extend_from_slice(values);
+            (cells.len() - values.len()) as u32
+        }
     }
-    row
 }
 
 fn with_defaults(defaults: &[Value], values: impl IntoIterator<Item = (u16, Value)>) -> Vec<Value> {

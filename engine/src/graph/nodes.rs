@@ -83,12 +83,12 @@ impl Graph {
 
     /// Adds a node of a concrete type, with its defaults but for `values`, which are by slot.
     pub fn create_node(&mut self, ty: NodeTypeId, values: impl IntoIterator<Item = (u16, Value)>) -> NodeId {
-        self.add_node(ty, &mut with_defaults(&self.metamodel[ty].defaults, values))
+        self.add_node(ty, &with_defaults(&self.metamodel[ty].defaults, values))
     }
 
-    /// Adds a node of a concrete type, and takes the value of each slot from `values`.
+    /// Adds a node of a concrete type, with a value for each slot.
     #[inline(always)]
-    pub fn add_node(&mut self, ty: NodeTypeId, values: &mut [Value]) -> NodeId {
+    pub fn add_node(&mut self, ty: NodeTypeId, values: &[Value]) -> NodeId {
         let population = &mut self.node_types[ty.index()];
         let reused = node_at(population.free).map(|node| self.nodes[node.index()]);
         let row = fill_row(&mut self.cells, reused.map(|slot| slot.row), values);

@@ -2,6 +2,7 @@
 
 use crate::expr::{Effects, Expr, Operand, Thunk, compile_statements, parse_expression};
 use crate::ids::{Direction, EdgeTypeId, NodeTypeId, Register};
+use crate::metamodel::Attribute;
 use crate::pattern::syntax::{self, Written};
 use crate::pattern::{Context, PATTERN_KEYS, Plan};
 use crate::text::yaml::{Fields, Node};
@@ -240,5 +241,20 @@ fn initial_values(written: &Written, owner: Type, context: &Context<'_>) -> Resu
             context.scope(false).lower(&parse_expression(code)?, Some(attribute.ty), Effects::DRAW)?,
         ));
     }
-    Ok(values)
+    let attributes = match owner {
+        Type::Edge(edge) => vec![&context.metamodel[edge].attributes],
+        Type::Node(types) => types.iter().map(|ty| &context.metamodel[ty].attributes).collect(),
+        _ => Vec::new(),
+    };
+    let mut attributes =
+        attributes.into_iter().flat_map(|table| table.values()).map(|&id| &context.metamodel[id]);
+    match attributes
+        .find(|attribute| attribute.required && values.iter().all(|(slot, _)| *slot != attribute.slot))
+    {
+        Some(Attribute { name, .. }) => Err(written
+            .span
+            .error(format!("`{name}` is required"))
+            .with_hint(format!("add `{{{name}: ...}}`"))),
+        None => Ok(values),
+    }
 }

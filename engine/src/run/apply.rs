@@ -206,11 +206,14 @@ impl<'a> Applier<'a> {
 
     #[inline(always)]
     fn evaluate(&mut self, row: &[Operand<Value>]) -> Outcome<()> {
+        if row.is_empty() {
+            return Ok(());
+        }
         if self.row.len() < row.len() {
             self.row.resize(row.len(), Value::Unit);
         }
         for (value, operand) in self.row.iter_mut().zip(row) {
-            value.set(operand.get(&mut self.matcher.evaluator)?);
+            operand.inspect(&mut self.matcher.evaluator, |new| value.set_from(new))?;
         }
         Ok(())
     }
@@ -220,7 +223,7 @@ impl<'a> Applier<'a> {
         for new in &rewrite.creation.nodes {
             self.evaluate(&new.row)?;
             let evaluator = &mut self.matcher.evaluator;
-            let node = evaluator.model.graph.add_node(new.ty, &mut self.row[..new.row.len()]);
+            let node = evaluator.model.graph.add_node(new.ty, &self.row[..new.row.len()]);
             evaluator.registers[new.register.index()] = node.0;
             if let Some([nodes, _]) = &mut self.births {
                 nodes.grow_and_insert(node.index());
@@ -237,7 +240,7 @@ impl<'a> Applier<'a> {
             }
             self.evaluate(&new.row)?;
             let evaluator = &mut self.matcher.evaluator;
-            let edge = evaluator.model.graph.add_edge(new.ty, ends, &mut self.row[..new.row.len()]);
+            let edge = evaluator.model.graph.add_edge(new.ty, ends, &self.row[..new.row.len()]);
             evaluator.registers[new.register.index()] = edge.0;
             if let Some([_, edges]) = &mut self.births {
                 edges.grow_and_insert(edge.index());

@@ -19,7 +19,9 @@ use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+/// The tag is a whole word, so that a value is always moved as two aligned words.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[repr(u64)]
 pub enum Value {
     #[default]
     Unit,
@@ -117,6 +119,21 @@ impl Value {
     #[inline(always)]
     pub fn set(&mut self, value: Self) {
         std::mem::replace(self, value).discard();
+    }
+
+    /// Becomes a copy of `other`. That costs least when it is much like `other` already, as the
+    /// values in a row that is used again are.
+    #[inline(always)]
+    pub fn set_from(&mut self, other: &Self) {
+        match (&mut *self, other) {
+            (Self::Int(old), Self::Int(new)) => *old = *new,
+            (Self::Float(old), Self::Float(new)) => *old = *new,
+            (Self::Bool(old), Self::Bool(new)) => *old = *new,
+            (Self::Str(old), Self::Str(new)) if Text::ptr_eq(old, new) => {}
+            (Self::Str(old), Self::Str(new)) => *old = new.clone(),
+            (Self::Record(old), Self::Record(new)) => old.clone_from(new),
+            _ => *self = other.clone(),
+        }
     }
 
     pub fn list(items: impl IntoIterator<Item = Value>) -> Self {

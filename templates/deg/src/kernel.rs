@@ -24,6 +24,8 @@ pub struct Kernel {
     pub network: Network,
     pub clock_id: Text,
     pub seed: u64,
+    /// How many events have occurred.
+    pub events: u64,
     pub time: f64,
     pub final_time: f64,
     /// When the clock was last looked at, and after how many queued events it will be again.
@@ -40,8 +42,16 @@ pub struct Kernel {
 
 impl Kernel {
     #[inline(always)]
-    pub fn enqueue(&mut self, receiver: u32, kind: u32, time: f64, priority: i16, arguments: Option<Arguments>) {
-        let event = Event { receiver, kind, arguments: arguments.map_or(NONE, |arguments| self.store(arguments)) };
+    pub fn enqueue(
+        &mut self,
+        receiver: u32,
+        kind: u32,
+        time: f64,
+        priority: i16,
+        arguments: Option<Arguments>,
+    ) {
+        let event =
+            Event { receiver, kind, arguments: arguments.map_or(NONE, |arguments| self.store(arguments)) };
         let turn = self.queue.push(self.time, time, priority, event);
         if self.can_be_cancelled(event) {
             self.note_pending(turn, event);
@@ -50,7 +60,9 @@ impl Kernel {
 
     #[inline(always)]
     fn can_be_cancelled(&self, event: Event) -> bool {
-        crate::events::CANCELLED.first().is_some_and(|_| self.network.kinds[event.kind as usize].can_be_cancelled)
+        crate::events::CANCELLED
+            .first()
+            .is_some_and(|_| self.network.kinds[event.kind as usize].can_be_cancelled)
     }
 
     #[inline(never)]
@@ -99,7 +111,10 @@ impl Kernel {
     /// The events to come, in their order.
     pub fn queued(&self) -> impl Iterator<Item = (Turn, Event)> {
         let is_pending = |turn, event: Event| self.pending[&(event.receiver, event.kind)].contains_key(&turn);
-        self.queue.sorted().into_iter().filter(move |&(turn, event)| !self.can_be_cancelled(event) || is_pending(turn, event))
+        self.queue
+            .sorted()
+            .into_iter()
+            .filter(move |&(turn, event)| !self.can_be_cancelled(event) || is_pending(turn, event))
     }
 }
 
@@ -160,8 +175,10 @@ impl Occurrence<'_> {
         }
     }
 
+    /// The end of ConsumeEvent, once the action has run.
     #[inline(always)]
-    pub fn trace_state(&mut self, arguments: &impl ToData, variables: &impl ToData, shared: &impl ToData) {
+    pub fn consumed(&mut self, arguments: &impl ToData, variables: &impl ToData, shared: &impl ToData) {
+        self.kernel.events += 1;
         if self.trace.is_some() {
             self.add_row(None, "argument", "", Some(arguments.to_data()));
             self.add_row(None, "variable", "", Some(variables.to_data()));
@@ -173,6 +190,7 @@ impl Occurrence<'_> {
     #[inline(never)]
     pub fn change_behaviour(&mut self, behaviour: u32) {
         self.kernel.take_arguments(self.event);
+        self.kernel.events += 1;
         self.process().behaviour = behaviour;
         let invoked = &self.kernel.network.behaviours[behaviour as usize];
         let name = invoked.name.clone();
@@ -187,6 +205,7 @@ impl Occurrence<'_> {
     #[inline(never)]
     pub fn discard(&mut self) {
         self.kernel.take_arguments(self.event);
+        self.kernel.events += 1;
         self.trace("discarded", &self.kernel.network.kinds[self.event.kind as usize].name.clone());
     }
 
@@ -214,12 +233,25 @@ impl Occurrence<'_> {
     /// GenerateEventInternal. `target` is an index in the model.
     #[inline(always)]
     pub fn schedule(&mut self, target: usize, due: f64, priority: i16, arguments: impl Payload) {
-        self.kernel.enqueue(self.event.receiver, self.kernel.network.numbers[target], due, priority, arguments.pack());
+        self.kernel.enqueue(
+            self.event.receiver,
+            self.kernel.network.numbers[target],
+            due,
+            priority,
+            arguments.pack(),
+        );
     }
 
     /// GenerateEvent, and then FollowChannel, BroadcastEvent or DiscardUnconnected at each pin.
     #[inline(always)]
-    pub fn send(&mut self, ports: &[u32], target: usize, due: f64, priority: i16, arguments: impl Payload + Clone) {
+    pub fn send(
+        &mut self,
+        ports: &[u32],
+        target: usize,
+        due: f64,
+        priority: i16,
+        arguments: impl Payload + Clone,
+    ) {
         let kind = self.kernel.network.numbers[target];
         for pin in 0..self.process().outlets.len() {
             let Process { outlets, stream, .. } = self.process();
@@ -239,11 +271,17 @@ impl Occurrence<'_> {
     }
 
     /// CancelEvent. With `wanted`, only an event that has those arguments is cancelled.
-    pub fn cancel<R: Payload>(&mut self, target: usize, defaults: fn() -> R, wanted: Option<R>) -> Result<(), Fault> {
+    pub fn cancel<R: Payload>(
+        &mut self,
+        target: usize,
+        defaults: fn() -> R,
+        wanted: Option<R>,
+    ) -> Result<(), Fault> {
         let kernel = &mut *self.kernel;
         let candidates = kernel.pending.get(&(self.event.receiver, kernel.network.numbers[target]));
         for (&turn, &event) in candidates.into_iter().flatten() {
-            let has_them = |wanted: &R| Ok(R::filled_in(defaults, kernel.arguments_of(event).cloned())? == *wanted);
+            let has_them =
+                |wanted: &R| Ok(R::filled_in(defaults, kernel.arguments_of(event).cloned())? == *wanted);
             if wanted.as_ref().map_or(Ok::<_, Fault>(true), has_them)? {
                 kernel.withdraw(turn, event);
                 kernel.take_arguments(event);

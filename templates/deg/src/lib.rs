@@ -14,6 +14,8 @@
 
 pub mod code;
 mod events;
+// A model need not use all that an event can do.
+#[allow(dead_code)]
 mod kernel;
 mod network;
 mod state;
@@ -30,7 +32,6 @@ use network::Reaction;
 pub struct Simulation {
     kernel: Kernel,
     variables: Variables,
-    events: u64,
     /// The process that took the last event.
     last: Option<u32>,
     /// That event failed before it was over.
@@ -41,7 +42,10 @@ impl Simulation {
     /// Queues an event from outside, for a time that is not in the past. `arguments` is a map.
     pub fn inject(&mut self, process: &str, event: &str, time: f64, arguments: Data) -> Result<(), Fault> {
         if time.is_nan() || time < self.kernel.time {
-            return Err(Fault::new(format!("an event cannot occur at {time}, as the time is {}", self.kernel.time)));
+            return Err(Fault::new(format!(
+                "an event cannot occur at {time}, as the time is {}",
+                self.kernel.time
+            )));
         }
         let network = &mut self.kernel.network;
         let (receiver, kind) = (network.process(process)?, network.kind(event, ""));
@@ -53,12 +57,13 @@ impl Simulation {
 impl Simulator for Simulation {
     fn new(seed: Option<u64>) -> Result<Self, Fault> {
         let (kernel, variables) = state::load(seed)?;
-        Ok(Self { kernel, variables, events: 0, last: None, has_failed: false })
+        Ok(Self { kernel, variables, last: None, has_failed: false })
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), Fault> {
         if name != "instant_limit" {
-            return Err(Fault::new(format!("the rules have no parameter `{name}`")).with_hint("there is `instant_limit`"));
+            return Err(Fault::new(format!("the rules have no parameter `{name}`"))
+                .with_hint("there is `instant_limit`"));
         }
         self.kernel.instant_limit = graphwright_runtime::text::parse_int(&value.into())?;
         Ok(())
@@ -75,11 +80,12 @@ impl Simulator for Simulation {
         let reaction = self.kernel.network.reaction(event.receiver, event.kind);
         let mut occurrence = Occurrence { kernel: &mut self.kernel, event, trace };
         match reaction {
-            Reaction::Consume(node) => self.variables.consume(node, occurrence).inspect_err(|_| self.has_failed = true)?,
+            Reaction::Consume(node) => {
+                self.variables.consume(node, occurrence).inspect_err(|_| self.has_failed = true)?
+            }
             Reaction::Invoke(behaviour) => occurrence.change_behaviour(behaviour),
             Reaction::Discard => occurrence.discard(),
         }
-        self.events += 1;
         Ok(true)
     }
 
@@ -89,7 +95,7 @@ impl Simulator for Simulation {
 
     #[inline]
     fn events(&self) -> u64 {
-        self.events
+        self.kernel.events
     }
 
     fn component(&self) -> Option<Text> {

@@ -67,7 +67,10 @@ pub struct Network {
 
 impl Network {
     /// `add_variables` keeps the variables of a process, and returns its slot.
-    pub fn read(model: &mut SavedModel, mut add_variables: impl FnMut(u32, Node<'_>) -> Result<u32, Fault>) -> Result<Self, Fault> {
+    pub fn read(
+        model: &mut SavedModel,
+        mut add_variables: impl FnMut(u32, Node<'_>) -> Result<u32, Fault>,
+    ) -> Result<Self, Fault> {
         let mut streams = std::mem::take(&mut model.streams);
         let mut network = Self { numbers: vec![0; model.nodes.len()], ..Self::default() };
         for node in model.all("EventType") {
@@ -153,9 +156,13 @@ impl Network {
     /// Decides among the rules that take the first event.
     #[cold]
     fn learn_reaction(&mut self, behaviour: usize, kind: usize) -> Reaction {
-        let (current, Kind { name, behaviour: invoked, .. }) = (&self.behaviours[behaviour], &self.kinds[kind]);
+        let (current, Kind { name, behaviour: invoked, .. }) =
+            (&self.behaviours[behaviour], &self.kinds[kind]);
         let reaction = if name == "INVOKE" {
-            let found = self.behaviours.iter().position(|other| other.class == current.class && other.name == *invoked);
+            let found = self
+                .behaviours
+                .iter()
+                .position(|other| other.class == current.class && other.name == *invoked);
             found.map(|behaviour| Reaction::Invoke(behaviour as u32))
         } else {
             let mut lineage = std::iter::successors(Some(name), |name| self.parents.get(*name));

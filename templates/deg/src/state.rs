@@ -18,7 +18,8 @@ pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
         kernel.network.kinds[kernel.network.numbers[target] as usize].can_be_cancelled = true;
     }
     let (clock, queue) = (model.the("GlobalTime")?, model.the("EventQueue")?);
-    (kernel.clock_id, kernel.time, kernel.final_time) = (clock.id().clone(), clock.get("time")?, clock.get("final_time")?);
+    (kernel.clock_id, kernel.time, kernel.final_time) =
+        (clock.id().clone(), clock.get("time")?, clock.get("final_time")?);
     let mut event = queue.target("first")?.target("next")?;
     while event.is("Event") {
         let kind = kernel.network.kind(&event.get::<Text>("name")?, &event.get::<Text>("behaviour")?);
@@ -59,7 +60,10 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
             ("serial", Data::Int(turn.serial() as i64 + 1)),
             ("queued", Data::Bool(true)),
             ("name", kind.name.to_data()),
-            ("arguments", kernel.arguments_of(event).map_or(Data::Map(Vec::new()), Arguments::to_declaration)),
+            (
+                "arguments",
+                kernel.arguments_of(event).map_or(Data::Map(Vec::new()), Arguments::to_declaration),
+            ),
             ("behaviour", kind.behaviour.to_data()),
             ("next", std::mem::replace(&mut next, id.clone()).to_data()),
             ("receiver", network.processes[event.receiver as usize].id.to_data()),
@@ -67,7 +71,10 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
         added.push((id, node));
     }
     if let Some(process) = failed.map(|process| network.processes[process as usize].id.to_data()) {
-        added.push((model.fresh_id(), Data::map([("is", Data::text("ExecutionPointer")), ("process", process)])));
+        added.push((
+            model.fresh_id(),
+            Data::map([("is", Data::text("ExecutionPointer")), ("process", process)]),
+        ));
     }
     for (node, key, value) in [
         (bottom, "next", next.to_data()),

@@ -39,6 +39,15 @@ enum Jump {
     Fault(Diagnostic),
 }
 
+/// Whose stream is drawn from. It owns nothing, since every application of a rule sets it.
+#[derive(Clone, Copy)]
+enum Component {
+    None,
+    Node(NodeId),
+    /// By `Evaluator::component_name`.
+    Named,
+}
+
 /// Where a record in the scope of held code is kept.
 #[derive(Clone, Copy)]
 enum Location {
@@ -52,8 +61,8 @@ pub struct Evaluator {
     pub parameters: Vec<Value>,
     /// The nodes and edges of the current match.
     pub registers: [u32; 256],
-    /// The node or name whose stream is drawn from; anything else stands for the main stream.
-    component: Value,
+    component: Component,
+    component_name: Text,
     /// The rows that `trace` has added, if they are wanted.
     pub rows: Option<Vec<Row>>,
     /// Each stream as it was before a draw, while draws may have to be undone.
@@ -73,7 +82,8 @@ impl Evaluator {
             model,
             parameters,
             registers: [0; 256],
-            component: Value::Unit,
+            component: Component::None,
+            component_name: Text::new(),
             rows: None,
             draws: None,
             stack: Vec::new(),
@@ -124,21 +134,31 @@ impl Evaluator {
     /// Makes the node or name that a rule acts for the current component.
     #[inline(always)]
     pub fn select_component(&mut self, component: Option<&Expr>) -> Outcome<()> {
-        let component = match component {
-            Some(Expr { kind: Kind::Node(register), .. }) => Value::Node(self.node(*register)),
-            Some(other) => self.value(other)?,
-            None => Value::Unit,
+        self.component = match component {
+            Some(Expr { kind: Kind::Node(register), .. }) => Component::Node(self.node(*register)),
+            Some(other) => self.compute_component(other)?,
+            None => Component::None,
         };
-        self.component.set(component);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn compute_component(&mut self, component: &Expr) -> Outcome<Component> {
+        Ok(match self.value(component)? {
+            Value::Node(node) => Component::Node(node),
+            name => {
+                self.component_name = name.as_text().clone();
+                Component::Named
+            }
+        })
     }
 
     /// The name of the current component, if the rule has one.
     pub fn component_name(&self) -> Option<Text> {
-        match &self.component {
-            Value::Node(node) => Some(self.model.graph.name(*node)),
-            Value::Str(name) => Some(name.clone()),
-            _ => None,
+        match self.component {
+            Component::Node(node) => Some(self.model.graph.name(node)),
+            Component::Named => Some(self.component_name.clone()),
+            Component::None => None,
         }
     }
 
@@ -154,7 +174,7 @@ impl Evaluator {
 
     /// The stream for draws that belong to no component, for one draw.
     pub fn main_stream(&mut self) -> &mut Stream {
-        self.component = Value::Unit;
+        self.component = Component::None;
         self.stream()
     }
 

@@ -197,10 +197,19 @@ impl Operand<Value> {
     /// Looks at the value, which is copied only if it has to be computed.
     #[inline(always)]
     pub fn inspect<R>(&self, evaluator: &mut Evaluator, look: impl FnOnce(&Value) -> R) -> Outcome<R> {
-        match self {
-            Self::Computed(thunk) => Ok(look(&thunk(evaluator)?)),
-            stored => Ok(look(stored.peek(evaluator).unwrap_or(&Value::Unit))),
-        }
+        let mut computed = None;
+        let value = match self.peek(evaluator) {
+            Some(stored) => stored,
+            None => computed.insert(self.compute(evaluator)?),
+        };
+        let result = look(value);
+        computed.into_iter().for_each(Value::discard);
+        Ok(result)
+    }
+
+    #[inline(never)]
+    fn compute(&self, evaluator: &mut Evaluator) -> Outcome<Value> {
+        self.get(evaluator)
     }
 
     pub(super) fn all(exprs: &[Expr]) -> Vec<Self> {

@@ -116,7 +116,10 @@ fn assign<T: Native>(place: &Place, value: &Expr, span: Span) -> Thunk<()> {
             let target = Target::new(place, span);
             thunk(move |evaluator| {
                 let value = value.get(evaluator)?;
-                target.change(evaluator, |old| Ok(value.store(old)))
+                target.change(evaluator, |old| {
+                    value.store(old);
+                    Ok(())
+                })
             })
         }
     }

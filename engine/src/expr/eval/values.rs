@@ -173,8 +173,10 @@ impl Evaluator {
 
     #[inline(always)]
     pub(super) fn pop_to(&mut self, length: usize) {
-        while self.stack.len() > length {
-            self.stack.pop().map(Value::discard);
+        while self.stack.len() > length
+            && let Some(value) = self.stack.pop()
+        {
+            value.discard();
         }
     }
 }
