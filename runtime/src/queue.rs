@@ -1,7 +1,7 @@
 //! The queue of future events of an exported simulator.
 
-use std::cmp::Ordering;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
 const SERIAL_BITS: u32 = 48;
 
@@ -32,59 +32,101 @@ impl Turn {
     }
 }
 
-/// A turn in two halves, which spares the padding that a `u128` would bring.
-#[derive(Clone, Copy)]
-struct Entry<E> {
-    high: u64,
-    low: u64,
-    event: E,
+/// How many children an entry of the heap has. Their turns fill one cache line.
+const FAN: usize = 4;
+const NEVER: Turn = Turn(u128::MAX);
+
+/// A heap whose first entry, once taken, leaves a gap. An event usually schedules another, which
+/// then fills the gap in the one pass that closing it would have taken.
+struct Heap<E> {
+    /// Longer than `events` by `FAN` times `NEVER`, so that every entry has all its children.
+    turns: Vec<Turn>,
+    events: Vec<E>,
+    has_gap: bool,
+    /// The earliest turn, not counting the gap.
+    first: Turn,
 }
 
-impl<E> Entry<E> {
-    #[inline]
-    fn turn(&self) -> Turn {
-        Turn(u128::from(self.high) << 64 | u128::from(self.low))
+impl<E: Copy> Heap<E> {
+    /// The child of an entry that comes first.
+    #[inline(always)]
+    fn first_child(&self, parent: usize) -> Option<(usize, Turn)> {
+        let start = FAN * parent + 1;
+        let children: &[Turn; FAN] = self.turns.get(start..)?.first_chunk()?;
+        let earlier = |a: usize, b: usize| select_unpredictable(children[b] < children[a], b, a);
+        let child = earlier(earlier(0, 1), earlier(2, 3));
+        Some((start + child, children[child]))
+    }
+
+    #[inline(always)]
+    fn place(&mut self, at: usize, turn: Turn, event: E) {
+        (self.turns[at], self.events[at]) = (turn, event);
+    }
+
+    #[inline(always)]
+    fn fill_gap(&mut self, turn: Turn, event: E) {
+        let mut gap = 0;
+        while let Some((child, earlier)) = self.first_child(gap).filter(|(_, first)| *first < turn) {
+            self.place(gap, earlier, self.events[child]);
+            gap = child;
+        }
+        self.place(gap, turn, event);
+    }
+
+    #[inline(always)]
+    fn push(&mut self, turn: Turn, event: E) {
+        self.first = self.first.min(turn);
+        if std::mem::take(&mut self.has_gap) { self.fill_gap(turn, event) } else { self.append(turn, event) }
+    }
+
+    #[inline(never)]
+    fn append(&mut self, turn: Turn, event: E) {
+        let mut at = self.events.len();
+        self.turns.push(NEVER);
+        self.events.push(event);
+        while let Some(parent) =
+            at.checked_sub(1).map(|at| at / FAN).filter(|&parent| turn < self.turns[parent])
+        {
+            self.place(at, self.turns[parent], self.events[parent]);
+            at = parent;
+        }
+        self.place(at, turn, event);
+    }
+
+    /// Closes the gap with the last entry.
+    #[inline(never)]
+    fn close_gap(&mut self) {
+        let Some(event) = self.events.pop() else { return };
+        let turn = std::mem::replace(&mut self.turns[self.events.len()], NEVER);
+        self.turns.pop();
+        if !self.events.is_empty() {
+            self.fill_gap(turn, event);
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<(Turn, E)> {
+        if self.has_gap {
+            self.close_gap();
+        }
+        let taken = (self.turns[0], *self.events.first()?);
+        (self.has_gap, self.first) = (true, self.first_child(0).map_or(NEVER, |(_, turn)| turn));
+        Some(taken)
     }
 }
-
-impl<E> Ord for Entry<E> {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.turn().cmp(&self.turn())
-    }
-}
-
-impl<E> PartialOrd for Entry<E> {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-
-    #[inline]
-    fn le(&self, other: &Self) -> bool {
-        other.turn() <= self.turn()
-    }
-}
-
-impl<E> PartialEq for Entry<E> {
-    fn eq(&self, other: &Self) -> bool {
-        self.turn() == other.turn()
-    }
-}
-
-impl<E> Eq for Entry<E> {}
 
 /// A priority queue in which the usual event without a delay costs no heap operation.
 pub struct EventQueue<E> {
     /// Events of priority 0 that were queued for the time at which they were queued.
-    immediate: VecDeque<Entry<E>>,
-    later: BinaryHeap<Entry<E>>,
+    immediate: VecDeque<(Turn, E)>,
+    later: Heap<E>,
     serial: u64,
 }
 
 impl<E> Default for EventQueue<E> {
     fn default() -> Self {
-        Self { immediate: VecDeque::new(), later: BinaryHeap::new(), serial: 0 }
+        let later = Heap { turns: vec![NEVER; FAN], events: Vec::new(), has_gap: false, first: NEVER };
+        Self { immediate: VecDeque::new(), later, serial: 0 }
     }
 }
 
@@ -96,35 +138,35 @@ impl<E: Copy> EventQueue<E> {
     }
 
     /// Queues an event for a `time` that is not before `now`, which never goes back.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, now: f64, time: f64, priority: i16, event: E) -> Turn {
         let turn = Turn::new(time, priority, self.serial);
         self.serial += 1;
-        let entry = Entry { high: (turn.0 >> 64) as u64, low: turn.0 as u64, event };
         if time == now && priority == 0 {
-            self.immediate.push_back(entry);
+            self.immediate.push_back((turn, event));
         } else {
-            self.later.push(entry);
+            self.later.push(turn, event);
         }
         turn
     }
 
-    /// Takes the first event, if it is due by `end`.
-    #[inline]
+    /// Takes the first event, if it is due by `end`. One at an infinite time never is.
+    #[inline(always)]
     pub fn pop(&mut self, end: f64) -> Option<(Turn, E)> {
-        let later = self.later.peek().map_or(Turn(u128::MAX), Entry::turn);
-        let entry = match self.immediate.front().map(Entry::turn) {
-            Some(first) if first < later && first.time() <= end => self.immediate.pop_front(),
-            _ if later.time() <= end => self.later.pop(),
+        match self.immediate.front() {
+            Some((first, _)) if *first < self.later.first && first.time() <= end => {
+                self.immediate.pop_front()
+            }
+            _ if self.later.first.time() <= end && self.later.first.time().is_finite() => self.later.pop(),
             _ => None,
-        };
-        entry.map(|entry| (entry.turn(), entry.event))
+        }
     }
 
     /// The queued events, in the order in which they would be taken.
     pub fn sorted(&self) -> Vec<(Turn, E)> {
-        let entries = self.immediate.iter().chain(&self.later);
-        let mut events: Vec<_> = entries.map(|entry| (entry.turn(), entry.event)).collect();
+        let later = self.later.turns.iter().copied().zip(self.later.events.iter().copied());
+        let mut events: Vec<_> =
+            later.skip(self.later.has_gap.into()).chain(self.immediate.iter().copied()).collect();
         events.sort_by_key(|(turn, _)| *turn);
         events
     }

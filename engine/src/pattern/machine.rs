@@ -5,7 +5,7 @@ use super::Path;
 use super::lookup::{FEW, Lookup};
 use super::plan::{Op, Search, Step};
 use crate::expr::{Evaluator, Outcome};
-use crate::graph::{IndexKey, MAX_SORT_KEYS};
+use crate::graph::{Graph, IndexKey, MAX_SORT_KEYS};
 use crate::ids::{Direction, EdgeId, NodeId, Register, TypeSet};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -48,17 +48,24 @@ impl Matcher {
         }
     }
 
-    /// Starts a search at a node of its first instruction, if that is a plain scan that could offer it.
-    pub(super) fn first_from(&mut self, search: &Search, start: NodeId) -> Outcome<bool> {
-        match search.instructions.first().map(|first| &first.op) {
-            Some(Op::Scan { node, types, lookup: None })
-                if types.contains(self.evaluator.model.graph.type_of(start)) =>
+    /// Searches from the middle: each plain scan begins at the node that `start` gives for its
+    /// register, if that is one it could offer.
+    pub(super) fn first_from(
+        &mut self,
+        search: &Search,
+        start: impl Fn(&Graph, Register) -> Option<NodeId>,
+    ) -> Outcome<bool> {
+        for instruction in &search.instructions {
+            let graph = &self.evaluator.model.graph;
+            if let Op::Scan { node, types, lookup: None } = instruction.op
+                && let Some(start) = start(graph, node).filter(|&start| types.contains(graph.type_of(start)))
             {
-                self.set(*node, start.0);
-                self.run(search, 1, false)
+                self.set(node, start.0);
+            } else if !self.execute(&instruction.op, false)? {
+                return self.next(search, instruction.back);
             }
-            _ => Ok(false),
         }
+        Ok(true)
     }
 
     /// The two loops each have their own copy of `execute`, in which `again` is a constant.

@@ -3,7 +3,8 @@
 use super::plan::Op;
 use super::{Matcher, Order, OrderKey, Pattern, Plan};
 use crate::expr::{Expr, Outcome};
-use crate::ids::{Element, NodeId};
+use crate::graph::Graph;
+use crate::ids::{Element, NodeId, Register};
 use crate::value::Value;
 use graphwright_runtime::list::total_order;
 use std::cmp::Ordering;
@@ -15,6 +16,10 @@ pub struct Matches {
     count: usize,
     elements: Vec<u32>,
 }
+
+/// Where each scan of a search stood at its last match: the node and, should that go, the next.
+#[derive(Default)]
+pub struct Bookmark(Vec<(Register, [Option<NodeId>; 2])>);
 
 /// A last test of a match, which may search too.
 pub type Accept<'a> = Option<&'a mut dyn FnMut(&mut Matcher) -> Outcome<bool>>;
@@ -98,20 +103,24 @@ impl Matcher {
     }
 
     /// As [`Matcher::find`] without an order, but it begins where the last call found a match, so
-    /// that a loop does not pass the same failures again and again. `place` is the loop's to keep.
-    pub fn find_onwards(&mut self, plan: &Plan, place: &mut [Option<NodeId>; 2]) -> Outcome<bool> {
+    /// that a loop does not pass the same failures again and again.
+    pub fn find_onwards(&mut self, plan: &Plan, bookmark: &mut Bookmark) -> Outcome<bool> {
         let search = plan.search(&self.evaluator.model.graph);
-        let start =
-            place.iter().flatten().find(|&&node| self.evaluator.model.graph.contains(Element::Node(node)));
-        let found =
-            start.map_or(Ok(false), |&start| self.first_from(search, start))? || self.first(search)?;
-        if let (true, Some(Op::Scan { node, .. })) =
-            (found, search.instructions.first().map(|first| &first.op))
-        {
-            let root = self.evaluator.node(*node);
-            *place = [Some(root), self.evaluator.model.graph.next_node(root)];
+        let start = |graph: &Graph, scanned| {
+            let (_, nodes) = bookmark.0.iter().find(|(register, _)| *register == scanned)?;
+            nodes.iter().flatten().copied().find(|&node| graph.contains(Element::Node(node)))
+        };
+        if !self.first_from(search, start)? && (bookmark.0.is_empty() || !self.first(search)?) {
+            return Ok(false);
         }
-        Ok(found)
+        bookmark.0.clear();
+        for instruction in &search.instructions {
+            if let Op::Scan { node: register, lookup: None, .. } = instruction.op {
+                let node = self.evaluator.node(register);
+                bookmark.0.push((register, [Some(node), self.evaluator.model.graph.next_node(node)]));
+            }
+        }
+        Ok(true)
     }
 
     /// Finds every match, in no particular order and so without a draw.

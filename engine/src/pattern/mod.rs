@@ -12,7 +12,7 @@ mod read;
 pub(crate) mod syntax;
 
 pub use machine::Matcher;
-pub use matches::Matches;
+pub use matches::{Bookmark, Matches};
 pub use plan::Plan;
 pub use read::{Context, PATTERN_KEYS, Variable};
 

@@ -3,7 +3,7 @@
 use super::{Halt, History, Interpreter};
 use crate::expr::Operand;
 use crate::graph::MAX_ELEMENTS;
-use crate::pattern::Order;
+use crate::pattern::{Bookmark, Order};
 use crate::rules::{Address, Op, Rule};
 use crate::text::{Diagnostic, Span};
 use graphwright_runtime::Stream;
@@ -178,7 +178,7 @@ impl<'a> Interpreter<'a, '_> {
 
     #[inline(never)]
     fn exhaust(&mut self, index: usize) -> Performed<()> {
-        let (rule, mut place) = (self.rule(index), [None; 2]);
+        let (rule, mut bookmark) = (self.rule(index), Bookmark::default());
         if rule.rewrite.is_dpo || !matches!(rule.rewrite.plan.pattern.order, Order::Unspecified) {
             while self.apply_once(index, &rule.span)? {}
             return Ok(());
@@ -186,7 +186,7 @@ impl<'a> Interpreter<'a, '_> {
         while self
             .applier
             .matcher
-            .find_onwards(&rule.rewrite.plan, &mut place)
+            .find_onwards(&rule.rewrite.plan, &mut bookmark)
             .map_err(|unwind| self.fault(unwind, Some(index)))?
         {
             self.apply_unless_stopped(index, rule)?;

@@ -5,18 +5,31 @@ use crate::network::{Network, Process};
 use graphwright_runtime::data::Record;
 use graphwright_runtime::queue::{EventQueue, Turn};
 use graphwright_runtime::trace::Row;
-use graphwright_runtime::{Data, Fault, FromData, Place, Stream, Text, ToData, float};
+use graphwright_runtime::{Data, Fault, FromData, Place, Stream, Text, ToData};
 use std::collections::BTreeMap;
 
 /// Stands for no arguments.
-const NONE: u32 = u32::MAX;
+const NONE: u64 = u64::MAX;
 
 #[derive(Clone, Copy)]
 pub struct Event {
-    pub receiver: u32,
-    pub kind: u32,
+    /// The receiver and the kind in one word, since the processor stalls on reading back as one
+    /// what it has just written as two.
+    address: u64,
     /// Where `Kernel::arguments` keeps them, so that the queue moves little.
-    arguments: u32,
+    arguments: u64,
+}
+
+impl Event {
+    #[inline(always)]
+    pub fn receiver(self) -> u32 {
+        self.address as u32
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> u32 {
+        (self.address >> 32) as u32
+    }
 }
 
 #[derive(Default)]
@@ -34,7 +47,7 @@ pub struct Kernel {
     pub instant_limit: i64,
     pub queue: EventQueue<Event>,
     arguments: Vec<Option<Arguments>>,
-    free_arguments: Vec<u32>,
+    free_arguments: Vec<u64>,
     /// The events that a transition may still cancel, by receiver and kind. A cancelled event
     /// leaves only this map, and is passed over when the queue comes to it.
     pending: BTreeMap<(u32, u32), BTreeMap<Turn, Event>>,
@@ -50,8 +63,10 @@ impl Kernel {
         priority: i16,
         arguments: Option<Arguments>,
     ) {
-        let event =
-            Event { receiver, kind, arguments: arguments.map_or(NONE, |arguments| self.store(arguments)) };
+        let event = Event {
+            address: u64::from(kind) << 32 | u64::from(receiver),
+            arguments: arguments.map_or(NONE, |arguments| self.store(arguments)),
+        };
         let turn = self.queue.push(self.time, time, priority, event);
         if self.can_be_cancelled(event) {
             self.note_pending(turn, event);
@@ -62,24 +77,27 @@ impl Kernel {
     fn can_be_cancelled(&self, event: Event) -> bool {
         crate::events::CANCELLED
             .first()
-            .is_some_and(|_| self.network.kinds[event.kind as usize].can_be_cancelled)
+            .is_some_and(|_| self.network.kinds[event.kind() as usize].can_be_cancelled)
     }
 
     #[inline(never)]
     fn note_pending(&mut self, turn: Turn, event: Event) {
-        self.pending.entry((event.receiver, event.kind)).or_default().insert(turn, event);
+        self.pending.entry((event.receiver(), event.kind())).or_default().insert(turn, event);
     }
 
     /// False if the event has been cancelled.
     #[inline(never)]
     fn withdraw(&mut self, turn: Turn, event: Event) -> bool {
-        self.pending.get_mut(&(event.receiver, event.kind)).and_then(|events| events.remove(&turn)).is_some()
+        self.pending
+            .get_mut(&(event.receiver(), event.kind()))
+            .and_then(|events| events.remove(&turn))
+            .is_some()
     }
 
-    fn store(&mut self, arguments: Arguments) -> u32 {
+    fn store(&mut self, arguments: Arguments) -> u64 {
         let index = self.free_arguments.pop().unwrap_or_else(|| {
             self.arguments.push(None);
-            self.arguments.len() as u32 - 1
+            self.arguments.len() as u64 - 1
         });
         self.arguments[index as usize] = Some(arguments);
         index
@@ -100,7 +118,7 @@ impl Kernel {
     #[inline(always)]
     pub fn take_next(&mut self) -> Option<Event> {
         loop {
-            let (turn, event) = self.queue.pop(float::min(self.final_time, f64::MAX))?;
+            let (turn, event) = self.queue.pop(self.final_time)?;
             if !self.can_be_cancelled(event) || self.withdraw(turn, event) {
                 self.time = turn.time();
                 return Some(event);
@@ -110,7 +128,8 @@ impl Kernel {
 
     /// The events to come, in their order.
     pub fn queued(&self) -> impl Iterator<Item = (Turn, Event)> {
-        let is_pending = |turn, event: Event| self.pending[&(event.receiver, event.kind)].contains_key(&turn);
+        let is_pending =
+            |turn, event: Event| self.pending[&(event.receiver(), event.kind())].contains_key(&turn);
         self.queue
             .sorted()
             .into_iter()
@@ -147,7 +166,7 @@ pub struct Occurrence<'a> {
 impl Occurrence<'_> {
     #[inline(always)]
     pub fn process(&mut self) -> &mut Process {
-        &mut self.kernel.network.processes[self.event.receiver as usize]
+        &mut self.kernel.network.processes[self.event.receiver() as usize]
     }
 
     #[inline(always)]
@@ -191,11 +210,11 @@ impl Occurrence<'_> {
     pub fn change_behaviour(&mut self, behaviour: u32) {
         self.kernel.take_arguments(self.event);
         self.kernel.events += 1;
-        self.process().behaviour = behaviour;
+        self.kernel.network.current[self.event.receiver() as usize] = behaviour;
         let invoked = &self.kernel.network.behaviours[behaviour as usize];
         let name = invoked.name.clone();
         if let Some(kind) = invoked.initial {
-            self.kernel.enqueue(self.event.receiver, kind, self.kernel.time, 0, None);
+            self.kernel.enqueue(self.event.receiver(), kind, self.kernel.time, 0, None);
         }
         self.trace("event", "INVOKE");
         self.trace("behaviour", &name);
@@ -206,7 +225,7 @@ impl Occurrence<'_> {
     pub fn discard(&mut self) {
         self.kernel.take_arguments(self.event);
         self.kernel.events += 1;
-        self.trace("discarded", &self.kernel.network.kinds[self.event.kind as usize].name.clone());
+        self.trace("discarded", &self.kernel.network.kinds[self.event.kind() as usize].name.clone());
     }
 
     /// The first part of TestTransition: when the event that a transition leads to is due.
@@ -234,7 +253,7 @@ impl Occurrence<'_> {
     #[inline(always)]
     pub fn schedule(&mut self, target: usize, due: f64, priority: i16, arguments: impl Payload) {
         self.kernel.enqueue(
-            self.event.receiver,
+            self.event.receiver(),
             self.kernel.network.numbers[target],
             due,
             priority,
@@ -278,7 +297,7 @@ impl Occurrence<'_> {
         wanted: Option<R>,
     ) -> Result<(), Fault> {
         let kernel = &mut *self.kernel;
-        let candidates = kernel.pending.get(&(self.event.receiver, kernel.network.numbers[target]));
+        let candidates = kernel.pending.get(&(self.event.receiver(), kernel.network.numbers[target]));
         for (&turn, &event) in candidates.into_iter().flatten() {
             let has_them =
                 |wanted: &R| Ok(R::filled_in(defaults, kernel.arguments_of(event).cloned())? == *wanted);

@@ -76,8 +76,8 @@ impl Simulator for Simulation {
     #[inline]
     fn step(&mut self, trace: Option<&mut Vec<Row>>) -> Result<bool, Fault> {
         let Some(event) = self.kernel.take_next() else { return Ok(false) };
-        self.last = Some(event.receiver);
-        let reaction = self.kernel.network.reaction(event.receiver, event.kind);
+        self.last = Some(event.receiver());
+        let reaction = self.kernel.network.reaction(event.receiver(), event.kind());
         let mut occurrence = Occurrence { kernel: &mut self.kernel, event, trace };
         match reaction {
             Reaction::Consume(node) => {

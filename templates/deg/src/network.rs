@@ -10,7 +10,6 @@ pub struct Process {
     pub class: u32,
     /// Its place among the processes of that class.
     pub slot: u32,
-    pub behaviour: u32,
     pub stream: Stream,
     /// Its output pins, in their order.
     pub outlets: Box<[Outlet]>,
@@ -47,8 +46,6 @@ pub struct Behaviour {
     class: u32,
     /// The indexes in the model of its events that are not external, by name.
     events: HashMap<Text, u32>,
-    /// By kind, as far as they have been needed.
-    reactions: Vec<Option<Reaction>>,
 }
 
 #[derive(Default)]
@@ -56,6 +53,10 @@ pub struct Network {
     pub processes: Vec<Process>,
     pub behaviours: Vec<Behaviour>,
     pub kinds: Vec<Kind>,
+    /// By process: its behaviour. Every event reads this first, so it is kept apart.
+    pub current: Vec<u32>,
+    /// By kind and then by behaviour, as far as they have been needed.
+    reactions: Vec<Option<Reaction>>,
     /// By index in the model: the kind of an event, or the number of a behaviour, of a process or
     /// of the process that has a pin.
     pub numbers: Vec<u32>,
@@ -96,11 +97,11 @@ impl Network {
                 id: node.id().clone(),
                 class,
                 slot: add_variables(class, node)?,
-                behaviour: network.numbers[node.target("current")?.index],
                 stream: streams.get(node.id()).clone(),
                 outlets: pins.map(|pin| network.outlet(pin)).collect::<Result<_, _>>()?,
             };
             network.processes.push(process);
+            network.current.push(network.numbers[node.target("current")?.index]);
         }
         Ok(network)
     }
@@ -119,7 +120,7 @@ impl Network {
         }
         self.numbers[node.index] = self.behaviours.len() as u32;
         let (id, name, class) = (node.id().clone(), node.get("name")?, class.index as u32);
-        self.behaviours.push(Behaviour { id, name, initial, class, events, reactions: Vec::new() });
+        self.behaviours.push(Behaviour { id, name, initial, class, events });
         Ok(())
     }
 
@@ -146,8 +147,8 @@ impl Network {
 
     #[inline]
     pub fn reaction(&mut self, process: u32, kind: u32) -> Reaction {
-        let behaviour = self.processes[process as usize].behaviour as usize;
-        match self.behaviours[behaviour].reactions.get(kind as usize) {
+        let behaviour = self.current[process as usize] as usize;
+        match self.reactions.get(kind as usize * self.behaviours.len() + behaviour) {
             Some(Some(known)) => *known,
             _ => self.learn_reaction(behaviour, kind as usize),
         }
@@ -168,8 +169,8 @@ impl Network {
             let mut lineage = std::iter::successors(Some(name), |name| self.parents.get(*name));
             lineage.find_map(|name| current.events.get(name)).map(|&node| Reaction::Consume(node))
         };
-        let reactions = &mut self.behaviours[behaviour].reactions;
-        reactions.resize(reactions.len().max(kind + 1), None);
-        *reactions[kind].insert(reaction.unwrap_or(Reaction::Discard))
+        self.reactions.resize(self.kinds.len() * self.behaviours.len(), None);
+        *self.reactions[kind * self.behaviours.len() + behaviour]
+            .insert(reaction.unwrap_or(Reaction::Discard))
     }
 }

@@ -43,16 +43,16 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
     model.streams.reseed(kernel.seed);
     let (mut next, bottom) = (model.the("Top")?.id().clone(), model.the("Bottom")?.index);
     let (clock, queue) = (model.the("GlobalTime")?.index, model.the("EventQueue")?.index);
-    for process in &network.processes {
+    for (process, &behaviour) in network.processes.iter().zip(&network.current) {
         let index = model.node(&process.id)?.index;
         let node = &mut model.nodes[index].1;
         node.set("variables", variables.of(process).to_declaration());
-        node.set("current", network.behaviours[process.behaviour as usize].id.to_data());
+        node.set("current", network.behaviours[behaviour as usize].id.to_data());
         model.streams.set(process.id.clone(), process.stream.clone());
     }
     let mut added = Vec::new();
     for (turn, event) in kernel.queued().collect::<Vec<_>>().into_iter().rev() {
-        let (kind, id) = (&network.kinds[event.kind as usize], model.fresh_id());
+        let (kind, id) = (&network.kinds[event.kind() as usize], model.fresh_id());
         let node = Data::map([
             ("is", Data::text("Event")),
             ("time", Data::Float(turn.time())),
@@ -66,7 +66,7 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
             ),
             ("behaviour", kind.behaviour.to_data()),
             ("next", std::mem::replace(&mut next, id.clone()).to_data()),
-            ("receiver", network.processes[event.receiver as usize].id.to_data()),
+            ("receiver", network.processes[event.receiver() as usize].id.to_data()),
         ]);
         added.push((id, node));
     }
