@@ -60,10 +60,23 @@ impl Graph {
 
     /// The edge at a position in one of a node's lists of outgoing edges.
     #[inline]
-    pub fn edge_at(&self, node: NodeId, slot: u16, position: usize) -> Option<EdgeId> {
+    pub fn edge_at(&mut self, node: NodeId, slot: u16, position: usize) -> Option<EdgeId> {
+        const NEAR: usize = 4;
         let (first, length) = self.edge_list(node, slot);
         let first = first.filter(|_| position < length as usize)?;
-        (0..position).try_fold(first, |edge, _| self.next_edge(edge, Direction::Out))
+        let walk = |graph: &Self, from, steps| {
+            (0..steps).try_fold(from, |edge, _| graph.next_edge(edge, Direction::Out))
+        };
+        if position < NEAR {
+            return walk(self, first, position);
+        }
+        let ty = self.edge_type(first).index();
+        let (known, at) = self.known_positions[ty];
+        let known = edge_at(known).filter(|&known| self.source(known) == node && at as usize <= position);
+        let edge = known
+            .map_or_else(|| walk(self, first, position), |known| walk(self, known, position - at as usize))?;
+        self.known_positions[ty] = (edge.0, position as u32);
+        Some(edge)
     }
 
     #[inline]
@@ -118,12 +131,12 @@ impl Graph {
         let slot = self.edges[edge.index()];
         let first =
             self.lists[self.list_index(slot.ends[0], self.edge_types[slot.ty.index()].slots[0])].first;
-        let (mut at, mut position) = (edge.0, 0);
-        while at != first && at != self.known_position.0 {
+        let (mut at, mut position, known) = (edge.0, 0, &mut self.known_positions[slot.ty.index()]);
+        while at != first && at != known.0 {
             (at, position) = (self.edges[at as usize].previous[0], position + 1);
         }
-        position += if at == first { 0 } else { self.known_position.1 };
-        self.known_position = (edge.0, position);
+        position += if at == first { 0 } else { known.1 };
+        *known = (edge.0, position);
         position
     }
 
@@ -220,7 +233,7 @@ impl Graph {
                 self.edges[follower as usize].previous[side] = previous[side];
             }
         }
-        self.known_position.0 = NONE;
+        self.known_positions[ty.index()].0 = NONE;
     }
 
     /// Puts the edge that was released last back between its neighbours.
@@ -241,7 +254,7 @@ impl Graph {
             let follower = if slot.next[side] == NONE { list.first } else { slot.next[side] };
             self.edges[follower as usize].previous[side] = edge.0;
         }
-        self.known_position.0 = NONE;
+        self.known_positions[slot.ty.index()].0 = NONE;
         self.reindex_edge(edge, true);
     }
 }

@@ -131,8 +131,8 @@ pub struct Graph {
     /// The number in the id of the first node that has no name.
     first_fresh: u64,
     epoch: u64,
-    /// The last answer of `position`, which makes a walk along a list linear.
-    known_position: (u32, u32),
+    /// By edge type: an edge and its position, which make a walk along a list by position linear.
+    known_positions: Vec<(u32, u32)>,
     indexes: Indexes,
     journal: Vec<Change>,
     open_marks: u32,
@@ -156,7 +156,7 @@ impl Graph {
             next_serial: 0,
             first_fresh: 0,
             epoch: 0,
-            known_position: (NONE, 0),
+            known_positions: vec![(NONE, 0); metamodel.edge_types.len()],
             indexes: Indexes::new(&metamodel),
             journal: Vec::new(),
             open_marks: 0,
@@ -251,10 +251,9 @@ fn fill_row(cells: &mut Vec<Value>, reused: Option<u32>, values: &[Value]) -> u3
     match reused {
         _ if values.is_empty() => reused.unwrap_or(cells.len() as u32),
         Some(row) => {
-            cells[row as usize..][..values.len()]
-                .iter_mut()
-                .zip(values)
-                .for_each(|(old, new)| old.set_from(new));
+            for (old, new) in cells[row as usize..].iter_mut().zip(values) {
+                old.set_from(new);
+            }
             row
         }
         None => {

@@ -24,6 +24,18 @@ pub struct Sorted {
     places: Vec<u32>,
     root: u32,
     random: u64,
+    /// Where the last search ended, if nothing has changed since. A rule that has looked for the
+    /// neighbour of a key usually inserts that key next.
+    gap: Option<Gap>,
+}
+
+/// A place for a new leaf.
+#[derive(Clone, Copy)]
+struct Gap {
+    /// The entries before and after it.
+    neighbours: [u32; 2],
+    /// Which child of its parent it is.
+    side: usize,
 }
 
 /// Compares word by word, which is several times as fast as the way arrays compare.
@@ -35,24 +47,36 @@ pub fn is_before(a: &IndexKey, b: &IndexKey) -> bool {
 
 impl Sorted {
     pub fn new(mut keys: Vec<IndexKey>) -> Self {
-        let mut sorted =
-            Self { entries: Vec::new(), free: Vec::new(), places: Vec::new(), root: NONE, random: 1 };
+        let mut sorted = Self {
+            entries: Vec::new(),
+            free: Vec::new(),
+            places: Vec::new(),
+            root: NONE,
+            random: 1,
+            gap: None,
+        };
         // In order, each insertion walks the same path as the last.
         keys.sort_unstable();
         keys.into_iter().for_each(|key| sorted.insert(key));
         sorted
     }
 
+    #[inline(always)]
+    fn gap_at(&self, key: &IndexKey) -> Gap {
+        let (mut at, mut gap) = (self.root, Gap { neighbours: [NONE; 2], side: 0 });
+        while let Some(entry) = self.entries.get(at as usize) {
+            gap.side = usize::from(is_before(&entry.key, key));
+            gap.neighbours = if gap.side == 1 { [at, gap.neighbours[1]] } else { [gap.neighbours[0], at] };
+            at = entry.children[gap.side];
+        }
+        gap
+    }
+
     /// The first key that is not before `low`.
     #[inline]
-    pub fn first_from(&self, low: &IndexKey) -> Option<&IndexKey> {
-        let (mut at, mut found) = (self.root, NONE);
-        while let Some(entry) = self.entries.get(at as usize) {
-            let is_too_low = is_before(&entry.key, low);
-            found = if is_too_low { found } else { at };
-            at = entry.children[usize::from(is_too_low)];
-        }
-        self.entries.get(found as usize).map(|entry| &entry.key)
+    pub fn first_from(&mut self, low: &IndexKey) -> Option<&IndexKey> {
+        let after = self.gap.insert(self.gap_at(low)).neighbours[1];
+        self.entries.get(after as usize).map(|entry| &entry.key)
     }
 
     /// Adds an element that is not here.
@@ -60,11 +84,13 @@ impl Sorted {
     pub fn insert(&mut self, key: IndexKey) {
         self.random = self.random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         let (weight, element) = ((self.random >> 32) as u32, key[key.len() - 1] as usize);
-        let (mut at, mut parent, mut side) = (self.root, NONE, 0);
-        while let Some(entry) = self.entries.get(at as usize) {
-            (parent, side) = (at, usize::from(is_before(&entry.key, &key)));
-            at = entry.children[side];
-        }
+        let known = self.gap.take().filter(|gap| {
+            let [before, after] = gap.neighbours.map(|at| self.entries.get(at as usize));
+            before.is_none_or(|entry| is_before(&entry.key, &key))
+                && after.is_none_or(|entry| is_before(&key, &entry.key))
+        });
+        let Gap { neighbours, side } = known.unwrap_or_else(|| self.gap_at(&key));
+        let mut parent = neighbours[1 - side];
         let entry = Entry { key, children: [NONE; 2], parent, weight };
         let new = self.free.pop().unwrap_or(self.entries.len() as u32);
         match self.entries.get_mut(new as usize) {
@@ -88,6 +114,7 @@ impl Sorted {
             return;
         };
         let old = std::mem::replace(place, NONE);
+        self.gap = None;
         let heir = loop {
             match self.entries[old as usize].children {
                 [NONE, only] | [only, NONE] => break only,

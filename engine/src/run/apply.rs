@@ -213,7 +213,7 @@ impl<'a> Applier<'a> {
             self.row.resize(row.len(), Value::Unit);
         }
         for (value, operand) in self.row.iter_mut().zip(row) {
-            operand.inspect(&mut self.matcher.evaluator, |new| value.set_from(new))?;
+            operand.copy_to(&mut self.matcher.evaluator, value)?;
         }
         Ok(())
     }

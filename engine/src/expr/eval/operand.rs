@@ -207,6 +207,15 @@ impl Operand<Value> {
         Ok(result)
     }
 
+    #[inline(always)]
+    pub fn copy_to(&self, evaluator: &mut Evaluator, place: &mut Value) -> Outcome<()> {
+        match self.peek(evaluator) {
+            Some(stored) => place.set_from(stored),
+            None => place.set(self.compute(evaluator)?),
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     fn compute(&self, evaluator: &mut Evaluator) -> Outcome<Value> {
         self.get(evaluator)
