@@ -1,9 +1,8 @@
 //! `graphwright check`.
 
-use crate::inputs::{ExtraRules, set_parameters};
+use crate::inputs::{ExtraRules, Parameters, set_parameters};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Severity, Span};
 use graphwright::engine::{Content, Formalism};
-use graphwright::runtime::options::setting;
 use graphwright::runtime::output::print;
 use graphwright::runtime::report::{UNUSABLE, counted};
 use serde_json::json;
@@ -17,9 +16,8 @@ pub struct Arguments {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     rules: ExtraRules,
-    /// Give a parameter of the rules another value
-    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
-    set: Vec<(String, String)>,
+    #[command(flatten)]
+    parameters: Parameters,
     /// Print the findings as one JSON object
     #[arg(long)]
     json: bool,
@@ -65,7 +63,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
 /// The findings and, for a model, how many checks ran.
 fn check_file(path: &Path, arguments: &Arguments) -> Result<(Vec<Diagnostic>, Option<usize>), Diagnostics> {
     let (mut formalism, content) = Formalism::open(path, &arguments.rules.files, &graphwright::bundled())?;
-    set_parameters(&mut formalism, &arguments.set)?;
+    set_parameters(&mut formalism, &arguments.parameters.set)?;
     Ok(match content {
         Content::Model(model) => (formalism.check(&model), Some(formalism.rules.checks.len())),
         Content::Metamodel | Content::Rules => (Vec::new(), None),

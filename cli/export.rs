@@ -1,11 +1,11 @@
 //! `graphwright export`, and the running of an export for `run --native`.
 
-use crate::inputs::{ExtraRules, set_parameters};
+use crate::inputs::{ExtraRules, Parameters, set_parameters};
 use graphwright::codegen::{build, export};
 use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
 use graphwright::engine::text::{Diagnostics, Library};
-use graphwright::runtime::options::{RunOptions, setting};
+use graphwright::runtime::options::RunOptions;
 use graphwright::runtime::output::print;
 use std::path::PathBuf;
 use std::process::Command;
@@ -22,9 +22,8 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     rules: ExtraRules,
-    /// Give a parameter of the rules another value
-    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
-    set: Vec<(String, String)>,
+    #[command(flatten)]
+    parameters: Parameters,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -33,7 +32,7 @@ pub struct Arguments {
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let library = graphwright::bundled();
     let (mut formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
-    set_parameters(&mut formalism, &arguments.set)?;
+    set_parameters(&mut formalism, &arguments.parameters.set)?;
     formalism.admit(&model)?;
     let name = arguments.model.file_stem().unwrap_or_default().to_string_lossy();
     let (package, folder) =

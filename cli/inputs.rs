@@ -2,6 +2,7 @@
 
 use graphwright::engine::Formalism;
 use graphwright::engine::text::{Diagnostic, Result};
+use graphwright::runtime::options::setting;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -9,6 +10,13 @@ pub struct ExtraRules {
     /// Add a rule file to those that the metamodel names
     #[arg(long = "rules", value_name = "FILE")]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Parameters {
+    /// Give a parameter of the rules another value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
 }
 
 pub fn set_parameters(formalism: &mut Formalism, settings: &[(String, String)]) -> Result<()> {

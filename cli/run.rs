@@ -6,6 +6,7 @@ use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
 use graphwright::engine::run::{Settings, run};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
+use graphwright::engine::view::Format;
 use graphwright::runtime::options::{RunOptions, interruption};
 use graphwright::runtime::output::{OutputFile, print};
 use graphwright::runtime::trace::{Row, TraceFile};
@@ -41,13 +42,20 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     by_rules(arguments, &formalism, model)
 }
 
-/// A saved state may be replaced by the next one. Nothing that a person wrote may.
+/// Of the files that a run reads, only a saved state may be replaced by the next one.
 fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -> Result<()> {
     let RunOptions { trace, output, .. } = &arguments.options;
     if let Some(trace) = trace {
         protect(trace, formalism.files().chain([&*arguments.model]).chain(output.as_deref()))?;
     }
     if let Some(output) = output {
+        if output.extension().and_then(|ending| Format::named(ending.to_str()?)).is_some() {
+            let error = Diagnostic::new(format!(
+                "`-o` writes a model, and {} is the name of a picture",
+                output.display()
+            ));
+            return Err(error.with_hint("write `state.yaml`, and draw that with `render`"));
+        }
         protect(output, formalism.files().chain((!model.is_saved_state()).then_some(&*arguments.model)))?;
     }
     Ok(())

@@ -14,6 +14,8 @@
 //! | [`rules`] | rules, checks and programs |
 //! | [`run`] | the interpreter |
 //! | [`view`] | pictures of models, metamodels and rules |
+//!
+//! [`Formalism`] joins them: it loads a file with all that it names, and checks and draws models.
 
 pub mod expr;
 mod formalism;

@@ -12,6 +12,7 @@ nodes:
 
   Paint: {is: EventType}
   INVOKE: {is: EventType}
+  CLICK: {is: EventType}
 
   Cell:
     is: ProcessClass

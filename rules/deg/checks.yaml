@@ -215,11 +215,26 @@ checks:
       (port)-[:cable]->(:InputPort)<-[:ports]-(:ProcessClass)-[:behaviours]->(behaviour:EventGraph)
       (behaviour)-[:events]->(taker:EventNode {name: general.name, external: false})
     injective: false
-    where: port.name in t.ports && misfit(sent.parameters, taker.parameters) != ""
+    where: port.name in t.ports && disagreement(sent.parameters, taker.parameters) != ""
     at: taker
     message: |
-      ${id(taker)} cannot take what ${id(sent)} sends: ${misfit(sent.parameters, taker.parameters)}
+      ${id(taker)} cannot take what ${id(sent)} sends: ${disagreement(sent.parameters, taker.parameters)}
     hint: declare the parameter in both events, with one type
+
+  NamesakesAgreeOnParameters:
+    doc: An event that one behaviour has scheduled may occur after a switch to another.
+    match: |
+      (class:ProcessClass)-[:behaviours]->()-[:events]->(scheduled:EventNode {external: false})
+      (class)-[:behaviours]->()-[:events]->(taker:EventNode {name: scheduled.name, external: false})
+    where: |
+      field_names(scheduled.parameters).len() > 0 && clash(taker.parameters, scheduled.parameters) != ""
+    require:
+      match: (scheduled)<-[:transitions]-()
+      injective: false
+    at: taker
+    message: |
+      ${id(taker)} cannot take a queued ${id(scheduled)}: ${clash(taker.parameters, scheduled.parameters)}
+    hint: give the parameter one type in both behaviours
 
   # Code
 
@@ -263,11 +278,34 @@ checks:
 
   InputFitsReceiver:
     match: |
-      (e:Event {queued: false})-[:receiver]->(:Process)-[:instance_of]->(:ProcessClass)
+      (e:Event)-[:receiver]->(:Process)-[:instance_of]->(:ProcessClass)
         -[:behaviours]->()-[:events]->(taker:EventNode {name: e.name, external: false})
-    where: misfit(taker.parameters, e.arguments) != ""
-    message: |
-      the arguments of ${id(e)} do not fit ${id(taker)}: ${misfit(taker.parameters, e.arguments)}
+    where: clash(taker.parameters, e.arguments) != ""
+    message: &unfit |
+      ${id(taker)} cannot take the arguments of ${id(e)}: ${clash(taker.parameters, e.arguments)}
+
+  InputFitsInheritingReceiver:
+    match: |
+      (e:Event)-[:receiver]->(:Process)-[:instance_of]->(:ProcessClass)-[:behaviours]->(behaviour)
+      (:EventType {name: e.name})-[:extends+]->(general:EventType)
+      (behaviour)-[:events]->(taker:EventNode {name: general.name, external: false})
+    where: clash(taker.parameters, e.arguments) != ""
+    message: *unfit
+
+  InputArgumentsAreDeclared:
+    match: |
+      (e:Event {queued: false})
+    where: field_names(e.arguments).len() > 0
+    unless:
+      - match: |
+          (declaring:EventNode {name: e.name})
+        where: misfit(declaring.parameters, e.arguments) == ""
+      - match: |
+          (:EventType {name: e.name})-[:extends+]->(general:EventType)
+          (declaring:EventNode {name: general.name})
+        where: misfit(declaring.parameters, e.arguments) == ""
+    message: no event that can take ${id(e)} has the parameters ${field_names(e.arguments).join(", ")}
+    hint: compare its `arguments` with the `parameters` of the event that is to take it
 
   InputIsKnown:
     match: |
@@ -303,6 +341,38 @@ checks:
     message: this state was saved in the middle of an event that failed
     hint: it can be drawn, but not continued; mend the model and run that
 
+  # What is allowed, but seldom meant
+
+  EventCanBeReached:
+    match: |
+      (class:ProcessClass)-[:behaviours]->(behaviour)-[:events]->(event:EventNode {initial: false, external: false})
+    unless:
+      - match: |
+          (event)<-[:transitions {cancels: false}]-()
+        injective: false
+      - match: |
+          (namesake:EventNode {name: event.name})<-[:transitions]-()
+        injective: false
+      - |
+        (:EventType {name: event.name})
+      - |
+        (:Event {name: event.name})
+    at: event
+    severity: warning
+    message: nothing in the model leads to ${id(event)}
+    hint: check its name; if it comes from outside, declare an EventType of that name
+
+  SomethingHappens:
+    unless:
+      - |
+        (:Process)-[:instance_of]->()-[:behaviours]->()-[:events]->(:EventNode {initial: true})
+      - (:Event)
+      - (:EventQueue)
+    severity: warning
+    message: no process has an initial event, and there is no input, so nothing will happen
+    hint: |
+      a run needs a Process whose behaviour has an event with `initial: true`, or an Event
+
 functions: |
   // The names that no output port of the class has.
   fn unknown_ports(class, names) {
@@ -315,4 +385,12 @@ functions: |
           if name !in outputs { unknown.push(name); }
       }
       unknown
+  }
+
+  // Why an event with the parameters `taken` cannot take one with the parameters `sent`.
+  fn disagreement(sent, taken) {
+      for name in field_names(taken) {
+          if name !in field_names(sent) { return `the parameter ${name} is not sent`; }
+      }
+      clash(taken, sent)
   }

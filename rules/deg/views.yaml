@@ -34,7 +34,7 @@ functions: |
   }
 
   fn view_time(time) {
-      let text = `${time}`;
+      let text = field_text(#{time: time}, "time");
       if time == INF { "∞" } else if text.ends_with(".0") { text.sub_string(0, text.len() - 2) } else { text }
   }
 

@@ -16,6 +16,7 @@ pub mod options;
 pub mod output;
 pub mod queue;
 pub mod random;
+mod record;
 pub mod report;
 pub mod saved;
 pub mod simulator;
@@ -28,6 +29,7 @@ pub use fault::{Fault, Locate, Place};
 pub use list::List;
 pub use map::Map;
 pub use random::{Stream, Streams};
+pub use record::Record;
 pub use text::Text;
 
 /// The manifest and the `src` folder of this crate.

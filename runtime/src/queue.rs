@@ -36,11 +36,16 @@ impl Turn {
 const FAN: usize = 4;
 const NEVER: Turn = Turn(u128::MAX);
 
+/// The turns of the children of one entry.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Family([Turn; FAN]);
+
 /// A heap whose first entry, once taken, leaves a gap. An event usually schedules another, which
 /// then fills the gap in the one pass that closing it would have taken.
 struct Heap<E> {
-    /// Longer than `events` by `FAN` times `NEVER`, so that every entry has all its children.
-    turns: Vec<Turn>,
+    /// The root is last in the first family. A place without an event holds `NEVER`.
+    families: Vec<Family>,
     events: Vec<E>,
     has_gap: bool,
     /// The earliest turn, not counting the gap.
@@ -48,11 +53,16 @@ struct Heap<E> {
 }
 
 impl<E: Copy> Heap<E> {
+    #[inline(always)]
+    fn turn(&mut self, at: usize) -> &mut Turn {
+        &mut self.families[at.div_ceil(FAN)].0[(at + FAN - 1) % FAN]
+    }
+
     /// The child of an entry that comes first.
     #[inline(always)]
     fn first_child(&self, parent: usize) -> Option<(usize, Turn)> {
         let start = FAN * parent + 1;
-        let children: &[Turn; FAN] = self.turns.get(start..)?.first_chunk()?;
+        let Family(children) = self.families.get(parent + 1)?;
         let earlier = |a: usize, b: usize| select_unpredictable(children[b] < children[a], b, a);
         let child = earlier(earlier(0, 1), earlier(2, 3));
         Some((start + child, children[child]))
@@ -60,7 +70,7 @@ impl<E: Copy> Heap<E> {
 
     #[inline(always)]
     fn place(&mut self, at: usize, turn: Turn, event: E) {
-        (self.turns[at], self.events[at]) = (turn, event);
+        (*self.turn(at), self.events[at]) = (turn, event);
     }
 
     #[inline(always)]
@@ -82,12 +92,15 @@ impl<E: Copy> Heap<E> {
     #[inline(never)]
     fn append(&mut self, turn: Turn, event: E) {
         let mut at = self.events.len();
-        self.turns.push(NEVER);
+        if self.families.len() <= at.div_ceil(FAN) {
+            self.families.push(Family([NEVER; FAN]));
+        }
         self.events.push(event);
-        while let Some(parent) =
-            at.checked_sub(1).map(|at| at / FAN).filter(|&parent| turn < self.turns[parent])
+        while let Some(parent) = at.checked_sub(1).map(|at| at / FAN)
+            && let later = *self.turn(parent)
+            && turn < later
         {
-            self.place(at, self.turns[parent], self.events[parent]);
+            self.place(at, later, self.events[parent]);
             at = parent;
         }
         self.place(at, turn, event);
@@ -97,8 +110,7 @@ impl<E: Copy> Heap<E> {
     #[inline(never)]
     fn close_gap(&mut self) {
         let Some(event) = self.events.pop() else { return };
-        let turn = std::mem::replace(&mut self.turns[self.events.len()], NEVER);
-        self.turns.pop();
+        let turn = std::mem::replace(self.turn(self.events.len()), NEVER);
         if !self.events.is_empty() {
             self.fill_gap(turn, event);
         }
@@ -109,7 +121,7 @@ impl<E: Copy> Heap<E> {
         if self.has_gap {
             self.close_gap();
         }
-        let taken = (self.turns[0], *self.events.first()?);
+        let taken = (self.first, *self.events.first()?);
         (self.has_gap, self.first) = (true, self.first_child(0).map_or(NEVER, |(_, turn)| turn));
         Some(taken)
     }
@@ -125,7 +137,7 @@ pub struct EventQueue<E> {
 
 impl<E> Default for EventQueue<E> {
     fn default() -> Self {
-        let later = Heap { turns: vec![NEVER; FAN], events: Vec::new(), has_gap: false, first: NEVER };
+        let later = Heap { families: Vec::new(), events: Vec::new(), has_gap: false, first: NEVER };
         Self { immediate: VecDeque::new(), later, serial: 0 }
     }
 }
@@ -164,7 +176,13 @@ impl<E: Copy> EventQueue<E> {
 
     /// The queued events, in the order in which they would be taken.
     pub fn sorted(&self) -> Vec<(Turn, E)> {
-        let later = self.later.turns.iter().copied().zip(self.later.events.iter().copied());
+        let later = self
+            .later
+            .families
+            .iter()
+            .flat_map(|family| family.0)
+            .skip(FAN - 1)
+            .zip(self.later.events.iter().copied());
         let mut events: Vec<_> =
             later.skip(self.later.has_gap.into()).chain(self.immediate.iter().copied()).collect();
         events.sort_by_key(|(turn, _)| *turn);

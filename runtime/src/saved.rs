@@ -1,8 +1,7 @@
 //! The model that an exported simulator starts from and writes back.
 
-use crate::data::Record;
 use crate::document::{Format, Header, write_model};
-use crate::{Data, Fault, FromData, Stream, Streams, Text};
+use crate::{Data, Fault, FromData, Record, Stream, Streams, Text};
 use std::collections::HashMap;
 use std::io::{self, Write};
 

@@ -4,6 +4,7 @@ use crate::folder::{Folder, MACHINES, edited, repository_file};
 use graphwright::engine::Formalism;
 use std::collections::BTreeSet;
 
+const WARNINGS: [&str; 2] = ["EventCanBeReached", "SomethingHappens"];
 const LAST_PIN: &str = "out: {is: OutputPin, instance_of: Machine.out}";
 const TYPE: &str = "Arrival: {is: EventType}";
 const DELAYED: &str = "{to: EndProc, delay: 10}";
@@ -99,6 +100,14 @@ const MACHINE_FAULTS: &[[&str; 4]] = &[
         "  Arrival:",
     ],
     ["ActionCompiles", "queue += 1;", "quue += 1;", "quue"],
+    ["ActionCompiles", "queue += 1;", "queue + 1;", "queue + 1"],
+    ["ActionCompiles", "idle = true; queue = 0;", "idle == true; queue = 0;", "idle =="],
+    [
+        "EventCanBeReached",
+        "          Arrival:\n            action",
+        "          Arival:\n            action",
+        "Arival",
+    ],
     ["ActionCompiles", "queue += 1;", "queue += ;", "queue += ;"],
     ["ConditionCompiles", "condition: queue > 0", "condition: queue", "condition: queue"],
     ["ConditionCompiles", "condition: idle", "condition: idle = false; true", "idle = false; true"],
@@ -112,7 +121,7 @@ const MACHINE_FAULTS: &[[&str; 4]] = &[
         "late",
     ],
     [
-        "InputFitsReceiver",
+        "InputArgumentsAreDeclared",
         TYPE,
         "Arrival: {is: EventType}\n  big: {is: Event, name: Arrival, arguments: {size: 2}, receiver: machine1}",
         "big",
@@ -138,15 +147,41 @@ const MACHINE_FAULTS: &[[&str; 4]] = &[
     ["multiplicity", "instance_of: Source\n", "instance_of: [Source, Machine]\n", "source:"],
 ];
 
-const CELL_FAULTS: &[[&str; 4]] =
-    &[["ReceiverHasInvokedBehaviour", "behaviour: Shift", "behaviour: Shove", "Shove"]];
+const CELL_FAULTS: &[[&str; 4]] = &[
+    ["ReceiverHasInvokedBehaviour", "behaviour: Shift", "behaviour: Shove", "Shove"],
+    [
+        "SenderGivesParameters",
+        "{paint: grey}\n            action: colour = paint;\n      Delay",
+        "{paint: 1}\n      Delay",
+        "  Paint:",
+    ],
+    ["InputFitsReceiver", "{paint: white}", "{paint: 7}", "paint: 7"],
+    [
+        "InputFitsInheritingReceiver",
+        "  white: {is: Event, name: Paint",
+        "  Gloss: {is: EventType, extends: Paint}\n  odd: {is: Event, name: Gloss, receiver: cell1, arguments: {paint: 7}}\n  white: {is: Event, name: Paint",
+        "odd",
+    ],
+    [
+        "NamesakesAgreeOnParameters",
+        "      Idle: {}",
+        "      Idle: {events: {Dry: {parameters: {t: 0.5}, transitions: {to: Dry}}}}\n      Wet: {events: {Dry: {parameters: {t: 1}}}}",
+        "Wet",
+    ],
+];
+
+const MM1_FAULTS: &[[&str; 4]] = &[
+    ["SomethingHappens", "            initial: true\n", "", "nodes:"],
+    ["ActionCompiles", "served: 0", "time: 0.0\n      served: 0", "push(time)"],
+];
 
 #[test]
 fn each_broken_model_triggers_its_check_at_the_right_line() {
-    for (base, faults) in [("machines", MACHINE_FAULTS), ("cells", CELL_FAULTS)] {
+    for (base, faults) in [("machines", MACHINE_FAULTS), ("cells", CELL_FAULTS), ("mm1", MM1_FAULTS)] {
         for [check, from, to, on_line] in faults {
             let model = edited(&repository_file(&format!("models/deg/{base}.yaml")), from, to);
-            let report = Folder::with(&[("broken.yaml", &model)]).json(1, &["check", "broken.yaml"]);
+            let report = Folder::with(&[("broken.yaml", &model)])
+                .json(i32::from(!WARNINGS.contains(check)), &["check", "broken.yaml"]);
             let mut own =
                 report["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == *check);
             let line = |finding: &serde_json::Value| {
@@ -163,7 +198,8 @@ fn each_broken_model_triggers_its_check_at_the_right_line() {
 #[test]
 fn every_check_has_a_broken_model() {
     let (deg, _) = Formalism::open_model(MACHINES.as_ref(), &[], &graphwright::bundled()).unwrap();
-    let tested: BTreeSet<_> = MACHINE_FAULTS.iter().chain(CELL_FAULTS).map(|fault| fault[0]).collect();
+    let tested: BTreeSet<_> =
+        MACHINE_FAULTS.iter().chain(CELL_FAULTS).chain(MM1_FAULTS).map(|fault| fault[0]).collect();
     let untested: Vec<_> = deg.rules.checks.keys().filter(|check| !tested.contains(check.as_str())).collect();
     assert!(untested.is_empty(), "{untested:?}");
 }
@@ -178,4 +214,27 @@ fn a_model_with_errors_is_neither_run_nor_exported() {
         assert!(folder.run(2, &[command, &["broken.yaml"]].concat()).contains("error[ChannelHasCable]"));
     }
     assert_eq!(folder.list(""), ["broken.yaml"]);
+}
+
+#[test]
+fn an_int_may_be_sent_to_a_float_but_not_a_float_to_an_int() {
+    for (sent, taken, status) in [("0", "0.0", 0), ("0.0", "0", 1)] {
+        let model = repository_file("models/deg/machines.yaml")
+            .replace("external: true}", &format!("external: true, parameters: {{size: {sent}}}}}"));
+        let model = edited(
+            &model,
+            "action: queue += 1;",
+            &format!("action: queue += 1;\n            parameters: {{size: {taken}}}"),
+        );
+        let folder = Folder::with(&[("model.yaml", &model)]);
+        assert_eq!(folder.json(status, &["check", "model.yaml"])["errors"], 2 * status);
+        if status == 0 {
+            assert!(
+                folder.both(0, &["model.yaml"])[0]
+                    .rows
+                    .iter()
+                    .any(|row| row[2..] == ["argument", "size", "0.0"])
+            );
+        }
+    }
 }

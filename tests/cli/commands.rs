@@ -10,10 +10,12 @@ fn check_takes_every_kind_of_file_and_says_how_many_checks_ran() {
     let files =
         ["metamodels/deg.yaml", "rules/deg/checks.yaml", "models/mutex/model.yaml", "models/deg/cells.yaml"];
     let (out, _) = finish(0, &mut folder.command(&[&["check"][..], &files].concat()));
-    let checks = repository_file("rules/deg/checks.yaml")
-        .lines()
-        .filter(|line| line.starts_with("    match:"))
-        .count();
+    let is_name = |line: &&str| {
+        line.strip_prefix("  ")
+            .and_then(|name| name.strip_suffix(':'))
+            .is_some_and(|name| name.chars().all(char::is_alphabetic))
+    };
+    let checks = repository_file("rules/deg/checks.yaml").lines().filter(is_name).count();
     assert_eq!(
         out.lines().last().unwrap(),
         format!("{}: 0 errors, 0 warnings (conformance and {checks} checks ran)", files[3])
@@ -56,6 +58,7 @@ fn bad_flags_are_refused_with_their_cause() {
         (["--until", "-5"], "at least 0"),
         (["--rules", "absent.yaml"], "cannot read absent.yaml"),
         (["-o", "."], "cannot write"),
+        (["-o", "state.png"], "the name of a picture"),
     ] {
         let errors = folder.run(2, &[&["run", &mutex][..], &flags].concat());
         assert!(errors.contains(cause), "{errors}");

@@ -68,7 +68,7 @@ fn sierpinski_has_the_counts_of_its_formula() {
 
 #[test]
 fn mutex_has_the_counts_of_its_formula() {
-    for n in [2, 5, 50_000] {
+    for n in [2, 5, 200_000] {
         assert_eq!(sizes("models/mutex/model.yaml", &format!("n={n}")), [5 * n - 1, n + 1, n + 1]);
     }
 }

@@ -127,6 +127,15 @@ impl Converter<'_> {
             self.snippet.token_at(self.snippet.text.len() - self.snippet.text[offset..].trim_start().len());
         let hint = if word == "+" || word == "-" {
             "to count, write `x += 1` or `x -= 1`".into()
+        } else if word == "#" {
+            "comments in code start with `//`".into()
+        } else if word == "." || word.starts_with(|c: char| c.is_ascii_digit()) && follows_dot {
+            "in code a float has digits on both sides of its point, as in `0.5`, and infinity is `INF`".into()
+        } else if !word.is_ascii() && !word.starts_with(char::is_alphanumeric) {
+            format!("replace {word:?} with a plain quote, space or sign")
+        } else if word == "in" && !follows_dot {
+            "Rhai reserves `in`: reach a variable of that name through its record, as in `variables[\"in\"]`"
+                .into()
         } else if follows_dot || cause.contains("reserved") {
             format!(
                 "if `{word}` is an attribute or a field, reach it as `x[\"{word}\"]`: Rhai reserves some words"

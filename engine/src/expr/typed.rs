@@ -183,6 +183,7 @@ pub enum GraphFunction {
     },
     Fill,
     Misfit,
+    Clash,
     FieldNames,
     FieldText,
     IsBlank,

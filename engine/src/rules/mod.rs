@@ -59,7 +59,9 @@ impl RuleSet {
     /// Gives a parameter the value that `text` spells in YAML. A string needs no quotes.
     pub fn set_parameter(&mut self, name: &str, text: &str, metamodel: &Metamodel) -> Result<()> {
         let Some((ty, value)) = self.parameters.get_mut(name) else {
-            let error = Diagnostic::new(format!("the rules have no parameter `{name}`"));
+            let error = Diagnostic::new(format!("the rules have no parameter `{name}`")).with_note(
+                "`--set` is for the `params` of rule files; a model's values are set in its own file",
+            );
             return Err(error.suggesting(name, self.parameters.keys()));
         };
         *value = match ty {

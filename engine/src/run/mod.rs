@@ -1,10 +1,11 @@
 //! The interpreter: runs a program on a model.
 
 mod apply;
-mod record;
+mod history;
 mod steps;
+mod transaction;
 
-pub use record::{Frame, Granularity};
+pub use history::{Frame, Granularity};
 
 use crate::expr::{Evaluator, Unwind};
 use crate::model::Model;
@@ -14,8 +15,9 @@ use crate::text::{Diagnostic, Result, Span};
 use apply::Applier;
 use graphwright_runtime::report::{Report, Rewriting, Stop, Timed, moment};
 use graphwright_runtime::trace::Row;
-use record::{History, Transaction};
+use history::History;
 use std::sync::atomic::AtomicBool;
+use transaction::Transaction;
 
 /// Receives trace rows once no failure can take them back.
 pub type TraceSink<'a> = &'a mut dyn FnMut(&[Row]) -> std::io::Result<()>;

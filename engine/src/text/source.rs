@@ -22,7 +22,8 @@ impl SourceFile {
     /// The number, from 1, and the start of the line that holds `offset`.
     fn line_at(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            let ends = self.text.match_indices(['\n', '\r']).map(|(at, _)| at + 1);
+            let breaks = ends.filter(|&end| !self.text[end - 1..].starts_with("\r\n"));
             std::iter::once(0).chain(breaks).collect()
         });
         let number = starts.partition_point(|&start| start <= offset);

@@ -99,6 +99,9 @@ fn scalar_type(node: Node<'_>) -> Result<Type> {
             .with_hint("write it in lower case, or in quotes for a string")),
         _ if int(node)?.is_some() => Ok(Type::Int),
         _ if float(node).is_some() => Ok(Type::Float),
+        Some(text) if text.starts_with(|c: char| c.is_ascii_digit()) => Err(node
+            .error(format!("`{text}` is not a number"))
+            .with_hint("write a number as in 2, 0.5 or 1e-3, and put a string like this in quotes")),
         _ => Ok(Type::Str),
     }
 }

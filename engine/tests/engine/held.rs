@@ -57,9 +57,10 @@ fn after(rules: &str, cells: &[&str], attribute: &str) -> String {
 fn code_sees_its_records_and_arguments() {
     let cell = "own: {n: 1, log: {type: list<float>}}, fixed: {step: 3}, action: 'n += step; own.log.push(time + n);'";
     assert_eq!(after(RULES, &[cell], "own"), "#{n: 4, log: [6.5]}");
+    assert_eq!(after(RULES, &["own: {n: 1}, action: 'n += 1; let n = 7; n += 1;'"], "own"), "#{n: 2}");
     assert_eq!(
-        after(RULES, &["own: {time: 1}, action: 'time += 1; let time = 7; time += 1;'"], "own"),
-        "#{time: 2}"
+        after(RULES, &["own: {time: 1}, action: 'time += 1;'"], "own"),
+        "`time` is declared in the model, but this code is also given a `time`"
     );
     assert_eq!(after(RULES, &["own: {n: 1}, fixed: {n: 5}, action: 'own.n += fixed.n'"], "own"), "#{n: 6}");
     assert_eq!(

@@ -2,10 +2,9 @@
 
 use crate::events::Arguments;
 use crate::network::{Network, Process};
-use graphwright_runtime::data::Record;
 use graphwright_runtime::queue::{EventQueue, Turn};
 use graphwright_runtime::trace::Row;
-use graphwright_runtime::{Data, Fault, FromData, Place, Stream, Text, ToData};
+use graphwright_runtime::{Data, Fault, FromData, Place, Record, Stream, Text, ToData};
 use std::collections::BTreeMap;
 
 /// Stands for no arguments.

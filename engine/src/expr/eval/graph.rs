@@ -7,7 +7,7 @@ use crate::ids::Direction;
 use crate::text::{Diagnostic, Span};
 use crate::value::Value;
 use graphwright_runtime::trace::Row;
-use graphwright_runtime::{Fault, ToData};
+use graphwright_runtime::{Fault, Text, ToData};
 
 pub fn compile(function: GraphFunction, arguments: Vec<Operand<Value>>, span: Span) -> Thunk<Value> {
     if let (GraphFunction::Fill, &[Operand::OfNode(record), Operand::OfNode(values)]) =
@@ -56,11 +56,15 @@ impl Evaluator {
             F::Misfit => {
                 Value::Str(first.as_record().misfit(arguments[1].as_record()).unwrap_or_default().into())
             }
+            F::Clash => {
+                let fault = first.as_record().filled(arguments[1].as_record()).err();
+                Value::Str(fault.map(|fault| fault.message().into()).unwrap_or_default())
+            }
             F::FieldNames => {
                 Value::list(first.as_record().fields().map(|(name, ..)| Value::Str(name.clone())))
             }
             F::FieldText => {
-                Value::Str(first.as_record().get(arguments[1].as_text()).map(Value::show).unwrap_or_default())
+                Value::Str(first.as_record().get(arguments[1].as_text()).map(short_text).unwrap_or_default())
             }
             F::IsBlank => Value::Bool(first.as_code().is_blank()),
             F::Trace => {
@@ -77,5 +81,13 @@ impl Evaluator {
                 return Err(error);
             }
         })
+    }
+}
+
+/// For a label, where six digits of a float are enough.
+fn short_text(value: &Value) -> Text {
+    match value {
+        Value::Float(exact) => format!("{exact:.5e}").parse().unwrap_or(*exact).show(),
+        other => other.show(),
     }
 }

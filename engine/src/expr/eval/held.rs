@@ -179,10 +179,12 @@ impl Call {
         let shapes: Vec<_> = (0..count).map(|index| self.shape(evaluator, index)).collect();
         let routine = compile_held(code, &self.signature, &whole(&shapes)).map_err(|mut error| {
             if code.is_blank() {
-                error.span = Some(self.span.clone());
+                // Code that was left out has no place of its own.
+                error.span =
+                    Some(if code.0.span.range().is_empty() { &self.span } else { &code.0.span }.clone());
                 error.message =
                     format!("this code is blank, but must give {}", self.signature.result.describe());
-                error.hint = Some("give the attribute a `default` in the metamodel".into());
+                error.hint = Some("write an expression, or leave the key out if it has a default".into());
             }
             evaluator.raise(error)
         })?;

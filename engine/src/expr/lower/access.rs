@@ -25,14 +25,22 @@ impl Lowerer<'_> {
             self.frame.visible.iter().rev().map(|&index| (index, &self.frame.locals[usize::from(index)]));
         let local = locals.find(|(_, local)| local.name == name);
         let local = local.map(|(index, local)| (index, Expr::new(Kind::Local(index), local.ty, span)));
-        // The variables that a model declares hide the arguments that its metamodel gives it.
         let is_argument =
             |index: u16| usize::from(index) < self.frame.argument_types.len() && !self.frame.is_function;
         if let Some((_, local)) = local.as_ref().filter(|(index, _)| !is_argument(*index)) {
             return Ok(local.clone());
         }
         if let Some(field) = self.scope_field(name, span)? {
-            return Ok(field);
+            let clash = || {
+                span.error(format!(
+                    "`{name}` is declared in the model, but this code is also given a `{name}`"
+                ))
+            };
+            return if local.is_some() {
+                Err(clash().with_hint("rename the one in the model"))
+            } else {
+                Ok(field)
+            };
         }
         let bound =
             self.outer_names().rev().find(|(other, _)| other == name).map(|(_, binding)| match *binding {
@@ -72,7 +80,9 @@ impl Lowerer<'_> {
             locals.chain(outer).filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_'));
         let error = span.error(format!("unknown variable `{name}`")).suggesting(name, known);
         let (text, range) = (&span.file.text, span.range());
-        if text[..range.start].ends_with('"') && text[range.end..].starts_with('"') {
+        if name.eq_ignore_ascii_case("true") || name.eq_ignore_ascii_case("false") {
+            error.with_hint(format!("write `{}`", name.to_lowercase()))
+        } else if text[..range.start].ends_with('"') && text[range.end..].starts_with('"') {
             error
                 .with_note(format!("YAML has removed these quotes; a string in code is written '\"{name}\"'"))
         } else if self.frame.is_function {

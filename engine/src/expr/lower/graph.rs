@@ -12,7 +12,7 @@ use crate::value::{Access, Type, Value, intern};
 use graphwright_runtime::report::counted;
 
 /// Each with how it is called.
-pub const GRAPH_FUNCTIONS: [(&str, &str); 17] = [
+pub const GRAPH_FUNCTIONS: [(&str, &str); 18] = [
     ("id", "id(node)"),
     ("type_of", "type_of(node)"),
     ("rank", "rank(node)"),
@@ -30,6 +30,7 @@ pub const GRAPH_FUNCTIONS: [(&str, &str); 17] = [
     ("run", "run(code, records..., arguments...)"),
     ("fill", "fill(record, values)"),
     ("misfit", "misfit(record, values)"),
+    ("clash", "clash(record, values)"),
     ("field_names", "field_names(record)"),
     ("field_text", "field_text(record, name)"),
     ("is_blank", "is_blank(code)"),
@@ -96,6 +97,7 @@ impl<'a> Lowerer<'a> {
             ("run", [Code(_), ..]) => return self.held_call(arguments, span),
             ("fill", [ty @ (AnyRecord | Record(_)), AnyRecord | Record(_)]) => (F::Fill, *ty),
             ("misfit", [AnyRecord | Record(_), AnyRecord | Record(_)]) => (F::Misfit, Type::Str),
+            ("clash", [AnyRecord | Record(_), AnyRecord | Record(_)]) => (F::Clash, Type::Str),
             ("field_names", [AnyRecord | Record(_)]) => (F::FieldNames, Type::list(Type::Str)),
             ("field_text", [AnyRecord | Record(_), Type::Str]) => (F::FieldText, Type::Str),
             ("is_blank", [Code(_)]) => (F::IsBlank, Type::Bool),

@@ -127,7 +127,10 @@ impl<'a> Scope<'a> {
                     unused.extend(open);
                     learnt.values_mut().for_each(|ty| *ty = convert::closed(*ty));
                 }
-                (false, _) => return routine,
+                (false, _) => {
+                    return routine
+                        .and_then(|routine| refuse_idle_statements(&routine.body).map(|()| routine));
+                }
             }
         }
         Err(ast
@@ -309,6 +312,28 @@ impl Lowerer<'_> {
             Form::Return(value) => self.leave(value, span),
         })
     }
+}
+
+/// Refuses a comparison or a calculation whose value is thrown away: an assignment was meant.
+fn refuse_idle_statements(body: &Expr) -> Result<()> {
+    let mut idle = None;
+    body.any(&mut |expr| {
+        if let Kind::Block(statements) = &expr.kind {
+            let kept = usize::from(expr.ty != Type::Unit).min(statements.len());
+            let is_idle = |statement: &&Expr| {
+                matches!(statement.kind, Kind::Compare(..) | Kind::Arithmetic(..))
+                    && !statement.changes_anything()
+            };
+            idle = statements[..statements.len() - kept]
+                .iter()
+                .find(is_idle)
+                .map(|statement| statement.span.clone());
+        }
+        idle.is_some()
+    });
+    idle.map_or(Ok(()), |span| {
+        Err(span.error("this has no effect").with_hint("`=` assigns, and `+=` adds to a variable"))
+    })
 }
 
 fn literal(value: Value, span: &Span) -> Expr {

@@ -206,7 +206,7 @@ fn check_keys(map: Node<'_>, is_flow: bool) -> Result<()> {
             let line = earlier.unwrap_or(key).span().line();
             return Err(key
                 .error(format!("`{name}` is given twice"))
-                .with_hint(format!("it is also on line {line}; keep one, or give it a list")));
+                .with_hint(format!("it is also on line {line}; keep one")));
         }
         if index < SHORT {
             first[index] = name;

@@ -62,7 +62,14 @@ pub fn inspect_code(node: Node<'_>) -> Result<Option<&'static str>> {
     }
     Ok(match node.kind() {
         Kind::Plain if comment.is_some() => Some("YAML cut this at ` #`"),
-        Kind::Plain if node.in_flow() && rest.starts_with(',') => Some("YAML cut this at the comma"),
+        Kind::Plain if node.in_flow() && rest.starts_with(',') && is_left_open(span.text()) => {
+            Some("YAML cut this at the comma")
+        }
         _ => None,
     })
+}
+
+/// Whether a bracket or a string is still open at the end.
+fn is_left_open(code: &str) -> bool {
+    code.matches('(').count() > code.matches(')').count() || code.matches(['"', '`']).count() % 2 == 1
 }
