@@ -11,7 +11,7 @@ fn edge_at(index: u32) -> Option<EdgeId> {
 
 impl EdgeList {
     #[inline(always)]
-    pub(super) fn first_edge(self) -> Option<EdgeId> {
+    fn first_edge(self) -> Option<EdgeId> {
         edge_at(self.first)
     }
 }
@@ -41,15 +41,10 @@ impl Graph {
         self.edge_types[ty.index()].len
     }
 
-    #[inline(always)]
-    fn list_index(&self, node: u32, slot: u16) -> usize {
-        self.nodes[node as usize].lists as usize + usize::from(slot)
-    }
-
     /// The first edge and the length of one of a node's lists. `slot` is from `EdgeType::slots`.
     #[inline(always)]
     pub fn edge_list(&self, node: NodeId, slot: u16) -> (Option<EdgeId>, u32) {
-        let list = self.lists[self.list_index(node.0, slot)];
+        let list = *self.lists.get(&self.nodes, node.0, slot);
         (list.first_edge(), list.len)
     }
 
@@ -130,7 +125,7 @@ impl Graph {
     pub fn position(&mut self, edge: EdgeId) -> u32 {
         let slot = self.edges[edge.index()];
         let first =
-            self.lists[self.list_index(slot.ends[0], self.edge_types[slot.ty.index()].slots[0])].first;
+            self.lists.get(&self.nodes, slot.ends[0], self.edge_types[slot.ty.index()].slots[0]).first;
         let (mut at, mut position, known) = (edge.0, 0, &mut self.known_positions[slot.ty.index()]);
         while at != first && at != known.0 {
             (at, position) = (self.edges[at as usize].previous[0], position + 1);
@@ -168,8 +163,7 @@ impl Graph {
         population.resize(1, &mut self.epoch);
         let slots = population.slots;
         for side in 0..2 {
-            let list = self.list_index(ends[side], slots[side]);
-            let list = &mut self.lists[list];
+            let list = self.lists.get_mut(&self.nodes, ends[side], slots[side]);
             list.len += 1;
             let mut last = edge.0;
             if list.first == NONE {
@@ -220,8 +214,7 @@ impl Graph {
         slot.alive = false;
         slot.next[0] = std::mem::replace(&mut population.free, edge.0);
         for side in 0..2 {
-            let list = self.list_index(ends[side], slots[side]);
-            let list = &mut self.lists[list];
+            let list = self.lists.get_mut(&self.nodes, ends[side], slots[side]);
             list.len -= 1;
             if list.first == edge.0 {
                 list.first = next[side];
@@ -243,8 +236,7 @@ impl Graph {
         population.resize(1, &mut self.epoch);
         let slots = population.slots;
         for (side, list_slot) in slots.into_iter().enumerate() {
-            let list = self.list_index(slot.ends[side], list_slot);
-            let list = &mut self.lists[list];
+            let list = self.lists.get_mut(&self.nodes, slot.ends[side], list_slot);
             list.len += 1;
             if list.first == slot.next[side] {
                 list.first = edge.0;

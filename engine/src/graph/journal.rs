@@ -106,7 +106,7 @@ impl Graph {
                 if let Some(slot) = self.nodes.pop_if(|_| appended) {
                     self.node_types[slot.ty.index()].free = slot.next;
                     self.cells.truncate(slot.row as usize);
-                    self.lists.truncate(slot.lists as usize);
+                    self.lists.pop(&slot);
                 }
             }
             Change::EdgeCreated { edge, appended, .. } => {

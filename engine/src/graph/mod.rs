@@ -7,6 +7,7 @@
 mod edges;
 mod index;
 mod journal;
+mod lists;
 mod nodes;
 mod sorted;
 
@@ -19,6 +20,7 @@ use crate::value::Value;
 use graphwright_runtime::Text;
 use index::Indexes;
 use journal::Change;
+use lists::{EdgeList, Lists};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -33,7 +35,7 @@ struct NodeSlot {
     alive: bool,
     /// Where its attribute values start in `Graph::cells`.
     row: u32,
-    /// Where its edge lists start in `Graph::lists`.
+    /// Where those of its edge lists start that its id does not lead to.
     lists: u32,
     previous: u32,
     /// The next node of its type; for a deleted node, the next free slot.
@@ -51,12 +53,6 @@ struct EdgeSlot {
     /// The first edge's `previous` is the last.
     previous: [u32; 2],
     next: [u32; 2],
-}
-
-#[derive(Clone, Copy)]
-struct EdgeList {
-    first: u32,
-    len: u32,
 }
 
 /// The elements of one type. A free slot is reused within its type, with its row and lists.
@@ -121,7 +117,7 @@ pub struct Graph {
     metamodel: Arc<Metamodel>,
     nodes: Vec<NodeSlot>,
     edges: Vec<EdgeSlot>,
-    lists: Vec<EdgeList>,
+    lists: Lists,
     cells: Vec<Value>,
     node_types: Vec<Population>,
     edge_types: Vec<Population>,
@@ -145,12 +141,13 @@ impl Graph {
                 metamodel[ty].lists.iter().map(|&(edge, way)| metamodel[edge].slots[way as usize] + 1);
             Population::new([slots.max().unwrap_or(0), 0])
         };
+        let node_types: Vec<_> = metamodel.node_type_ids().map(node_type).collect();
         Self {
             nodes: Vec::new(),
             edges: Vec::new(),
-            lists: Vec::new(),
+            lists: Lists::new(node_types.iter().map(|ty| ty.slots[0]).max().unwrap_or(0)),
             cells: Vec::new(),
-            node_types: metamodel.node_type_ids().map(node_type).collect(),
+            node_types,
             edge_types: metamodel.edge_types.iter().map(|ty| Population::new(ty.slots)).collect(),
             names: Arc::default(),
             next_serial: 0,

@@ -1,6 +1,6 @@
 //! Creating, deleting, listing and naming nodes.
 
-use super::{Change, EdgeList, Graph, NONE, NodeSlot, fill_row, with_defaults};
+use super::{Change, Graph, NONE, NodeSlot, fill_row, with_defaults};
 use crate::ids::{NodeId, NodeTypeId, TypeSet};
 use crate::value::Value;
 use graphwright_runtime::Text;
@@ -92,7 +92,7 @@ impl Graph {
         let population = &mut self.node_types[ty.index()];
         let reused = node_at(population.free).map(|node| self.nodes[node.index()]);
         let row = fill_row(&mut self.cells, reused.map(|slot| slot.row), values);
-        let lists = reused.map_or(self.lists.len() as u32, |slot| slot.lists);
+        let lists = reused.map_or_else(|| self.lists.push(population.slots[0]), |slot| slot.lists);
         let (previous, serial) = (population.last, self.next_serial);
         let slot = NodeSlot { ty, alive: true, row, lists, previous, next: NONE, serial };
         let node = if let Some(reused) = reused {
@@ -100,8 +100,6 @@ impl Graph {
             self.nodes[node.index()] = slot;
             node
         } else {
-            let end = self.lists.len() + usize::from(population.slots[0]);
-            self.lists.resize(end, EdgeList { first: NONE, len: 0 });
             self.nodes.push(slot);
             NodeId(self.nodes.len() as u32 - 1)
         };
@@ -120,9 +118,8 @@ impl Graph {
         if !slot.alive {
             return;
         }
-        let lists = slot.lists as usize;
-        for list in lists..lists + usize::from(self.node_types[slot.ty.index()].slots[0]) {
-            while let Some(edge) = self.lists[list].first_edge() {
+        for list in 0..self.node_types[slot.ty.index()].slots[0] {
+            while let (Some(edge), _) = self.edge_list(node, list) {
                 self.delete_edge(edge);
             }
         }
