@@ -42,3 +42,28 @@ fn edits_marks_and_rollbacks_agree_with_a_naive_store() {
         }
     });
 }
+
+/// The heads of the first few lists of a node are kept in another place than the rest.
+#[test]
+fn a_type_with_many_kinds_of_edge_keeps_them_apart() {
+    let edges: Vec<_> = (0..12).map(|kind| format!("e{kind}: {{to: Hub}}")).collect();
+    let formalism =
+        formalism(&format!("name: m\ntypes: {{Lone: {{}}, Hub: {{edges: {{{}}}}}}}", edges.join(", ")), "");
+    let (metamodel, mut graph) = (&formalism.metamodel, model(&formalism, "{}").graph);
+    let [lone, hub] = ["Lone", "Hub"].map(|name| metamodel.node_type(name).unwrap());
+    let [a, _, b] = [hub, lone, hub].map(|ty| graph.create_node(ty, []));
+    for ty in metamodel.edge_type_ids() {
+        (0..ty.0).for_each(|_| _ = graph.create_edge(ty, [a, b], []));
+    }
+    let mark = graph.mark();
+    let c = graph.create_node(hub, []);
+    metamodel.edge_type_ids().for_each(|ty| _ = graph.create_edge(ty, [c, b], []));
+    graph.delete_node(a);
+    assert!(metamodel.edge_type_ids().all(|ty| graph.neighbours(b, ty, Direction::In).eq([c])));
+    graph.roll_back(mark);
+    let c = graph.create_node(hub, []);
+    for ty in metamodel.edge_type_ids() {
+        let degrees = [a, b, c].map(|node| Direction::BOTH.map(|way| graph.degree(node, ty, way)));
+        assert_eq!(degrees, [[ty.0.into(), 0], [0, ty.0.into()], [0, 0]]);
+    }
+}
