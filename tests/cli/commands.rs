@@ -116,3 +116,12 @@ fn ctrl_c_stops_between_events_and_still_saves() {
         assert_eq!(folder.json(3, &["run", "state.yaml", "--max-steps", "5"])["events"], 5);
     }
 }
+
+#[test]
+fn an_error_far_into_a_line_gives_its_column_and_the_text_there() {
+    let nodes: String = (0..40).map(|index| format!(r#""t{index}": {{"is": "EventType"}}, "#)).collect();
+    let model = format!(r#"{{"metamodel": "deg", "nodes": {{{nodes}"z": {{"is": "Nope"}}}}}}"#);
+    let errors = Folder::with(&[("m.json", &model)]).run(2, &["check", "m.json"]);
+    let place = format!("m.json:1:{}", model.find(r#""Nope""#).unwrap() + 1);
+    assert!(errors.contains(&place) && errors.contains(r#"starts with: "Nope"}}}"#), "{errors}");
+}

@@ -117,7 +117,11 @@ impl Diagnostic {
                 group.element(snippet.path(name))
             } else {
                 let origin = Origin::path(name).line(span.line()).char_column(span.column());
-                group.element(origin).element(snippet)
+                // A line as long as compact JSON is of no use whole, and a part has other columns.
+                let near: String = line[covered.start..].chars().take(60).collect();
+                group
+                    .element(origin)
+                    .element(Level::NOTE.message(format!("the text there starts with: {near}")))
             };
         }
         let notes = self.notes.iter().map(|note| Level::NOTE.message(note));
