@@ -28,13 +28,13 @@ impl Matcher {
 
     #[inline(always)]
     pub(super) fn first(&mut self, search: &Search) -> Outcome<bool> {
-        self.run(search, 0, false)
+        self.run(search, None)
     }
 
     /// Goes on to the next candidate of the instruction `choice`.
     #[inline(always)]
     pub(super) fn next(&mut self, search: &Search, choice: Option<u16>) -> Outcome<bool> {
-        choice.map_or(Ok(false), |choice| self.run(search, choice.into(), true))
+        choice.map_or(Ok(false), |choice| self.run(search, Some(choice)))
     }
 
     /// Whether an instruction that can offer its candidates in order is doing so now.
@@ -68,11 +68,11 @@ impl Matcher {
         Ok(true)
     }
 
-    /// The two loops each have their own copy of `execute`, in which `again` is a constant.
-    fn run(&mut self, search: &Search, from: usize, again: bool) -> Outcome<bool> {
-        let (all, mut back) = (&search.instructions[..], again.then_some(from as u16));
-        let mut ahead = if again { [].iter() } else { all[from..].iter() };
-        let mut is_stuck = again;
+    /// Searches from the start, or from the next candidate of the instruction `back`. The two loops
+    /// each have their own copy of `execute`, in which `again` is a constant.
+    fn run(&mut self, search: &Search, mut back: Option<u16>) -> Outcome<bool> {
+        let all = &search.instructions[..];
+        let (mut ahead, mut is_stuck) = (all.iter(), back.is_some());
         loop {
             while is_stuck {
                 let Some(at) = back.map(usize::from) else { return Ok(false) };

@@ -9,7 +9,7 @@ mod rewrite;
 pub use check::Check;
 pub use flow::{Address, Flow, Instruction, Op};
 pub use program::Program;
-pub use rewrite::{Action, Creation, NewEdge, NewNode, Rewrite};
+pub use rewrite::{Creation, NewEdge, NewNode, Rewrite};
 
 use crate::expr::{Binding, Functions, Scope};
 use crate::metamodel::Metamodel;

@@ -16,7 +16,8 @@ pub struct Rewrite {
     /// The node or name that it acts for: that stream is drawn from, and errors name it.
     pub component: Option<Expr>,
     pub creation: Creation,
-    pub action: Option<Action>,
+    /// The `do` block.
+    pub action: Option<Thunk<()>>,
     pub deleted_edges: Vec<Register>,
     pub deleted_nodes: Vec<Register>,
     pub each: Vec<Rewrite>,
@@ -24,12 +25,6 @@ pub struct Rewrite {
     pub width: usize,
     /// A match that would leave an edge dangling, or both keep and delete an element, does not apply.
     pub is_dpo: bool,
-}
-
-/// The `do` block.
-pub struct Action {
-    pub code: Expr,
-    pub run: Thunk<()>,
 }
 
 #[derive(Default)]
@@ -93,10 +88,8 @@ impl Rewrite {
                 Effects::ALL,
             )
         };
-        let action = fields
-            .get("do")
-            .and_then(|node| errors.keep(lower(node)))
-            .map(|code| Action { run: compile_statements(&code), code });
+        let action =
+            fields.get("do").and_then(|node| errors.keep(lower(node))).map(|code| compile_statements(&code));
         let nested = |node: Node<'_>| {
             let fields = node.fields("an `each`", &[PATTERN_KEYS, ACTION_KEYS].concat())?;
             Self::read_fields(fields, context.clone(), component.as_ref())

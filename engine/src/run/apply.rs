@@ -251,7 +251,7 @@ impl<'a> Applier<'a> {
 
     #[inline(always)]
     fn act(&mut self, rewrite: &Rewrite) -> Outcome<()> {
-        rewrite.action.as_ref().map_or(Ok(()), |action| (action.run)(&mut self.matcher.evaluator))
+        rewrite.action.as_ref().map_or(Ok(()), |action| action(&mut self.matcher.evaluator))
     }
 
     #[inline(always)]
