@@ -7,6 +7,7 @@ mod inputs;
 mod print;
 mod render;
 mod run;
+mod test;
 
 use clap::Parser;
 use graphwright::runtime::report::UNUSABLE;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 enum Command {
     Check(check::Arguments),
     Run(run::Arguments),
+    Test(test::Arguments),
     Export(export::Arguments),
     Render(render::Arguments),
 }
@@ -28,6 +30,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(arguments) => check::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
+        Command::Test(arguments) => test::main(&arguments),
         Command::Export(arguments) => export::main(&arguments),
         Command::Render(arguments) => render::main(&arguments),
     };

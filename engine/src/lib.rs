@@ -9,6 +9,7 @@
 //! | [`metamodel`] | node types, edge types and attributes |
 //! | [`graph`] | the store, its indexes and its undo log |
 //! | [`model`] | a graph as a file, and its snapshots |
+//! | [`compare`] | isomorphism, and the difference between two models |
 //! | [`expr`] | Rhai lowered to a typed form, and its evaluator |
 //! | [`pattern`] | patterns, their plans and their matches |
 //! | [`rules`] | rules, checks and programs |
@@ -16,7 +17,10 @@
 //! | [`view`] | pictures of models, metamodels and rules |
 //!
 //! [`Formalism`] joins them: it loads a file with all that it names, and checks and draws models.
+//! [`cases`] runs users' tests on one.
 
+pub mod cases;
+pub mod compare;
 pub mod expr;
 mod formalism;
 pub mod graph;

@@ -63,7 +63,8 @@ pub struct Rewriting {
 }
 
 impl Timed {
-    fn flat_variables(&self) -> impl Iterator<Item = (String, &Data)> {
+    /// Each variable as `component.name`.
+    pub fn flat_variables(&self) -> impl Iterator<Item = (String, &Data)> {
         self.variables.iter().flat_map(|(component, record)| {
             record.entries().iter().map(move |(name, value)| (format!("{component}.{name}"), value))
         })

@@ -5,6 +5,8 @@ use crate::{Data, Text, float};
 use std::io;
 use std::path::Path;
 
+pub const COLUMNS: [&str; 5] = ["time", "component", "kind", "name", "value"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     pub time: f64,
@@ -32,7 +34,7 @@ pub struct TraceFile(csv::Writer<OutputFile>);
 impl TraceFile {
     pub fn create(path: &Path) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(OutputFile::create(path)?);
-        writer.write_record(["time", "component", "kind", "name", "value"])?;
+        writer.write_record(COLUMNS)?;
         Ok(Self(writer))
     }
 

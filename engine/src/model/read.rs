@@ -4,7 +4,7 @@ use super::{Model, Origin};
 use crate::graph::Graph;
 use crate::ids::{AttributeId, EdgeTypeId, NodeId, NodeTypeId, TypeSet};
 use crate::metamodel::Metamodel;
-use crate::text::yaml::{Document, Node};
+use crate::text::yaml::{Document, Fields, Node};
 use crate::text::{Diagnostic, Diagnostics, Result};
 use crate::value::{Value, intern, read_value};
 use graphwright_runtime::{Stream, Streams, Text};
@@ -36,6 +36,11 @@ struct Reader<'a> {
 impl Model {
     pub fn read(document: &Document, metamodel: &Arc<Metamodel>) -> Result<Self, Diagnostics> {
         let file = document.root().fields("a model", &["metamodel", "doc", "state", "nodes"])?;
+        Self::read_nodes(file, metamodel)
+    }
+
+    /// Reads the model that a map holds in `nodes`, wherever in a file that map is.
+    pub fn read_nodes(file: Fields<'_>, metamodel: &Arc<Metamodel>) -> Result<Self, Diagnostics> {
         let (fresh, streams) = file.get("state").map_or(Ok((0, Streams::default())), read_state)?;
         let mut reader = Reader {
             metamodel,
@@ -72,7 +77,7 @@ impl Model {
         let key =
             file.node.pairs().find(|(key, _)| key.scalar() == Some("nodes")).map_or(nodes, |(key, _)| key);
         let origin = Origin {
-            file: document.file.clone(),
+            file: nodes.document.file.clone(),
             whole: key.written(),
             nodes: node_places,
             edges: edge_places,

@@ -5,6 +5,7 @@
 mod diagnostics;
 mod expressions;
 mod held;
+mod isomorphism;
 mod limits;
 mod matching;
 mod numerics;

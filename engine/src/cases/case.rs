@@ -1,0 +1,157 @@
+//! One case: sets up its model, runs it, and hands the result to its expectation.
+
+use super::expectation::{self, Expectation};
+use super::{Verdict, key_span, models, values};
+use crate::Formalism;
+use crate::model::Model;
+use crate::run::{Run, Settings, run};
+use crate::text::yaml::{Fields, Node};
+use crate::text::{Diagnostic, Diagnostics, Library, Result};
+use crate::value::read_value;
+use graphwright_runtime::report::Stop;
+use graphwright_runtime::trace::Row;
+
+/// Ends a case that would never end.
+const DEFAULT_MAX_STEPS: u64 = 1_000_000;
+
+const KEYS: [&str; 10] =
+    ["doc", "model", "nodes", "rules", "set", "run", "seed", "until", "max_steps", "expect"];
+
+pub(super) struct Case<'a> {
+    name: Node<'a>,
+    fields: Fields<'a>,
+    expect: Fields<'a>,
+}
+
+type Judgement = Result<(Verdict, Vec<Diagnostic>), Diagnostics>;
+
+impl<'a> Case<'a> {
+    pub fn read(name: Node<'a>, body: Node<'a>) -> Result<Self, Diagnostics> {
+        let is_misplaced = |key: &&str| !KEYS.contains(key) && body.get(key).is_some();
+        if let Some(key) = expectation::keys().find(is_misplaced) {
+            return Err(name.error(format!("`{key}` belongs under `expect`")).into());
+        }
+        let fields = body.fields("a case", &KEYS)?;
+        let expect = fields.get("expect").map(expectation::fields).transpose()?;
+        let expect = expect.filter(|&expect| expectation::says_something(expect)).ok_or_else(|| {
+            name.error("this case expects nothing")
+                .with_hint("add `expect` with `nodes`, `findings`, `trace` or `stop`, for example")
+        })?;
+        if fields.get("run").is_none() {
+            let settings = ["seed", "until", "max_steps"].into_iter().map(|key| (fields, key));
+            let mut of_a_run = settings.chain(expectation::keys().map(|key| (expect, key)));
+            if let Some((owner, key)) =
+                of_a_run.find(|(owner, key)| *key != "findings" && owner.get(key).is_some())
+            {
+                let error =
+                    key_span(owner, key).error(format!("`{key}` needs a run, and this case has none"));
+                return Err(error
+                    .with_hint("add `run: main`, or `run` with another program or a rule")
+                    .into());
+            }
+        }
+        Ok(Self { name, fields, expect })
+    }
+
+    /// The parameters of the formalism are afterwards as they were.
+    pub fn run(&self, formalism: &mut Formalism, library: &Library) -> Judgement {
+        let defaults = formalism.rules.parameters.clone();
+        let judgement =
+            self.set_parameters(formalism).map_err(Into::into).and_then(|()| self.judge(formalism, library));
+        formalism.rules.parameters = defaults;
+        judgement
+    }
+
+    fn set_parameters(&self, formalism: &mut Formalism) -> Result<()> {
+        let parameters = &mut formalism.rules.parameters;
+        for (key, written) in self.fields.entries("set")? {
+            let name = key.text("a name")?;
+            let Some((ty, value)) = parameters.get_mut(name) else {
+                let error = key.error(format!("the rules have no parameter `{name}`"));
+                return Err(error.suggesting(name, parameters.keys()));
+            };
+            *value = read_value(written, *ty, &formalism.metamodel.named_types)?;
+        }
+        Ok(())
+    }
+
+    fn judge(&self, formalism: &Formalism, library: &Library) -> Judgement {
+        let model = self.start(formalism, library)?;
+        let expectation = Expectation::read(self.expect, formalism, library)?;
+        let problems = match self.fields.get("run") {
+            None => expectation.judge_model(formalism, &model),
+            Some(program) => {
+                formalism.admit(&model)?;
+                let (run, rows) = self.perform(program, formalism, model, &expectation)?;
+                if let Some(problem) = expectation.judge_stop(&run, &self.name.span()) {
+                    return Ok(self.stopped_otherwise(&run, expectation.stop, problem));
+                }
+                [expectation.judge_run(&run, &rows), expectation.judge_model(formalism, &run.model)].concat()
+            }
+        };
+        Ok((if problems.is_empty() { Verdict::Passed } else { Verdict::Failed }, problems))
+    }
+
+    fn start(&self, formalism: &Formalism, library: &Library) -> Result<Model, Diagnostics> {
+        let mut model = models::read(self.fields, &formalism.metamodel, library)?.ok_or_else(|| {
+            self.name.error("this case has no start model").with_hint("add `model` with a path, or `nodes`")
+        })?;
+        if let Some(seed) = self.fields.get("seed") {
+            model.streams.reseed(values::count(seed)?);
+        }
+        if let Some(until) = self.fields.get("until") {
+            values::require_clock(self.fields, "until", &formalism.metamodel)?;
+            model.set_end_time(values::at_least_zero(until)?);
+        }
+        Ok(model)
+    }
+
+    fn max_steps(&self) -> Result<u64> {
+        self.fields.get("max_steps").map_or(Ok(DEFAULT_MAX_STEPS), values::count)
+    }
+
+    fn perform(
+        &self,
+        program: Node<'_>,
+        formalism: &Formalism,
+        model: Model,
+        expectation: &Expectation<'_>,
+    ) -> Result<(Run, Vec<Row>)> {
+        let (name, mut rows) = (program.text("the name of a program or a rule")?, Vec::new());
+        let mut sink = expectation.trace.as_ref().map(|trace| {
+            |new: &[Row]| {
+                trace.collect(new, &mut rows);
+                Ok(())
+            }
+        });
+        let settings = Settings {
+            max_steps: Some(self.max_steps()?),
+            trace: sink.as_mut().map(|sink| sink as _),
+            ..Settings::default()
+        };
+        let run = run(&formalism.rules, model, name, settings).map_err(|mut error| {
+            // The notes are about the flags of `run`.
+            error.notes.clear();
+            error.at(&program.span())
+        })?;
+        Ok((run, rows))
+    }
+
+    /// The state of a run that stopped in the wrong way says little, so only the cause is shown.
+    fn stopped_otherwise(
+        &self,
+        run: &Run,
+        expected: Stop,
+        mut problem: Diagnostic,
+    ) -> (Verdict, Vec<Diagnostic>) {
+        let is_cut_short = run.stop == Stop::Limit && expected != Stop::Limit;
+        if is_cut_short && run.problem.is_none() {
+            let limit = self.max_steps().unwrap_or_default();
+            problem = problem
+                .with_note(format!("it had not ended when it reached its `max_steps` of {limit}"))
+                .with_hint("look for a `repeat` that never ends; if the run is only long, raise `max_steps`");
+        }
+        let verdict = if is_cut_short { Verdict::Limit } else { Verdict::Failed };
+        (verdict, [problem].into_iter().chain(run.problem.clone()).collect())
+    }
+}

@@ -1,0 +1,75 @@
+//! Loads the formalism and the models that a test file names or holds.
+
+use super::key_span;
+use crate::Formalism;
+use crate::metamodel::Metamodel;
+use crate::model::Model;
+use crate::rules::RuleSet;
+use crate::text::yaml::{Document, Fields, Node};
+use crate::text::{Diagnostics, Library, Location, Result};
+use crate::view::Views;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The formalism of a test file, with the rule files that it adds, those of one case, and `extra_rules`.
+pub(super) fn formalism(
+    file: Fields<'_>,
+    case_rules: Option<Node<'_>>,
+    extra_rules: &[PathBuf],
+    library: &Library,
+) -> Result<Formalism, Diagnostics> {
+    let metamodel =
+        Arc::new(Metamodel::read(metamodel_named(file.require("metamodel")?, library)?, library)?);
+    let paths: Vec<_> = file.items("rules").chain(case_rules.into_iter().flat_map(Node::items)).collect();
+    let extra = paths.iter().map(|&path| {
+        let location = location(path)?;
+        library.read(&location).map(|_| location).map_err(|error| error.at(&path.span()))
+    });
+    let extra = extra.chain(extra_rules.iter().cloned().map(Location::Disk).map(Ok));
+    let rules = RuleSet::read(&metamodel, &extra.collect::<Result<Vec<_>>>()?, library)?;
+    let views = Views::read(&metamodel, &rules)?;
+    Ok(Formalism { metamodel, rules, views })
+}
+
+fn metamodel_named(reference: Node<'_>, library: &Library) -> Result<Arc<Document>> {
+    let location =
+        library.metamodel(reference.text("a bundled name or a path")?, &reference.document.location);
+    location.and_then(|location| library.document(&location)).map_err(|error| error.at(&reference.span()))
+}
+
+pub(super) fn location(path: Node<'_>) -> Result<Location> {
+    Ok(path.document.location.sibling(path.text("a path")?))
+}
+
+/// The model that `fields` names in `model` or holds in `nodes`, if it does either.
+pub(super) fn read(
+    fields: Fields<'_>,
+    metamodel: &Arc<Metamodel>,
+    library: &Library,
+) -> Result<Option<Model>, Diagnostics> {
+    let path = match (fields.get("model"), fields.get("nodes")) {
+        (None, None) => return Ok(None),
+        (None, Some(_)) => return Model::read_nodes(fields, metamodel).map(Some),
+        (Some(path), None) if path.is_map() => {
+            return Err(path
+                .expected("a path")
+                .with_hint("a model that is written here goes under `nodes`")
+                .into());
+        }
+        (Some(path), None) => path,
+        (Some(_), Some(_)) => {
+            let error = key_span(fields, "nodes").error("`model` and `nodes` each give a whole model");
+            return Err(error.with_hint("keep one of them").into());
+        }
+    };
+    let document = library.document(&location(path)?).map_err(|error| error.at(&path.span()))?;
+    if let Some(reference) = document.root().get("metamodel") {
+        let name = |document: &Document| document.root().get("name").and_then(Node::scalar).map(String::from);
+        let named = name(&*metamodel_named(reference, library)?);
+        if !metamodel.documents.iter().any(|own| name(own) == named) {
+            let (found, wanted) = (named.unwrap_or_default(), &metamodel.name);
+            return Err(path.error(format!("this is a model of `{found}`, not of `{wanted}`")).into());
+        }
+    }
+    Model::read(&document, metamodel).map(Some)
+}
