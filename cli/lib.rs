@@ -32,6 +32,12 @@ pub fn bundled() -> Library {
     FOLDERS.iter().flat_map(|(name, folder)| files(name.as_ref(), folder)).collect()
 }
 
+/// The files with which a new formalism starts.
+pub fn starter() -> Vec<(PathBuf, String)> {
+    static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/starter");
+    files("".as_ref(), &STARTER)
+}
+
 fn files(root: &Path, folder: &Dir<'static>) -> Vec<(PathBuf, String)> {
     let own =
         folder.files().map(|file| (root.join(file.path()), String::from_utf8_lossy(file.contents()).into()));

@@ -4,6 +4,7 @@ mod check;
 mod export;
 mod frames;
 mod inputs;
+mod new;
 mod print;
 mod render;
 mod run;
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(name = "graphwright", version)]
 enum Command {
+    New(new::Arguments),
     Check(check::Arguments),
     Run(run::Arguments),
     Test(test::Arguments),
@@ -28,6 +30,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::New(arguments) => new::main(&arguments),
         Command::Check(arguments) => check::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),

@@ -17,7 +17,7 @@
 //! | [`view`] | pictures of models, metamodels and rules |
 //!
 //! [`Formalism`] joins them: it loads a file with all that it names, and checks and draws models.
-//! [`cases`] runs users' tests on one.
+//! [`cases`] runs users' tests on one, and [`starter`] begins a new one.
 
 pub mod cases;
 pub mod compare;
@@ -30,6 +30,7 @@ pub mod model;
 pub mod pattern;
 pub mod rules;
 pub mod run;
+pub mod starter;
 pub mod text;
 pub mod value;
 pub mod view;

@@ -104,7 +104,7 @@ fn flow(value: &Data) -> String {
 }
 
 /// Leaves a string bare only if no YAML reader could take it for anything else.
-fn scalar(text: &str) -> String {
+pub fn scalar(text: &str) -> String {
     const WORDS: [&str; 10] = ["inf", "true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let is_name = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_alphanumeric() || "_./-".contains(c))

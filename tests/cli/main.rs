@@ -10,6 +10,7 @@ mod export;
 mod faults;
 mod folder;
 mod generated;
+mod new;
 #[path = "../../engine/tests/engine/programs.rs"]
 #[allow(dead_code)]
 mod programs;
