@@ -39,6 +39,7 @@ checks:
 programs:
   main: {repeat: [checkpoint, Tick]}
   forever: {repeat: Nothing}
+  stuck: [checkpoint, forever]
 ";
 
 fn folder(cases: &str) -> Folder {
@@ -92,9 +93,10 @@ fn what_does_not_count_does_not_fail_a_case() {
         kinds: {nodes: {}, run: main, expect: {kinds: event, trace: [[1, clock, event, tick], [2.0, clock, event, tick]]}}
         error: {nodes: {}, run: Crash, expect: {error: paper}}
         limit: {nodes: {}, run: forever, max_steps: 5, expect: {stop: limit, steps: 5}}
+        a limit on events: {nodes: {}, run: main, max_steps: 1, expect: {stop: limit, events: 1}}
         overlapping entries: {nodes: {a: {is: Place, tokens: 2}, b: {is: Place, tokens: 3}}, expect: {findings: [{check: Full, message: holds}, {check: Full, at: a}]}}
         at an edge: {nodes: {a: {is: Place, link: {to: b, weight: 9}}, b: {is: Place, tokens: 2}}, expect: {findings: [Full, {check: Heavy, at: a}]}}";
-    assert_eq!(folder(cases).json(0, &["test"])["passed"], 15);
+    assert_eq!(folder(cases).json(0, &["test"])["passed"], 16);
 }
 
 #[test]
@@ -133,8 +135,21 @@ fn a_failure_says_only_what_differs() {
 
 #[test]
 fn a_case_that_never_ends_is_stopped() {
-    let errors = folder("\nendless: {nodes: {}, run: forever, expect: {stop: done}}").run(3, &["test"]);
-    assert!(errors.contains("`max_steps` of 1000000") && errors.contains("a.test.yaml:3"), "{errors}");
+    for program in ["forever", "stuck"] {
+        let case = format!("\nendless: {{nodes: {{}}, run: {program}, expect: {{stop: done}}}}");
+        let errors = folder(&case).run(3, &["test"]);
+        assert!(errors.contains("1000000 rule applications") && errors.contains("a.test.yaml:3"), "{errors}");
+    }
+}
+
+#[test]
+fn a_trace_may_have_been_through_a_spreadsheet() {
+    let folder = folder("\nsheet: {nodes: {}, run: main, until: 1, expect: {trace: ticks.csv}}");
+    let sheet = "\u{feff}Kind,Time,Component,Name,Value,Note\r\nevent,1.00,clock,tick\r\n,,,,,\r\nvariable,1,clock,sum,0.10,ok\r\n";
+    folder.write("ticks.csv", sheet);
+    folder.run(0, &["test"]);
+    folder.edit("ticks.csv", "0.10", "0.11");
+    assert!(folder.run(1, &["test"]).contains("line 4 of ticks.csv"));
 }
 
 #[test]
@@ -180,6 +195,7 @@ fn folders_are_searched_and_names_filtered() {
     assert!(folder.run(2, &["test", "--filter", "three"]).contains("no case has `three`"));
     assert!(folder.run(2, &["test", "empty"]).contains("there are no tests under empty"));
     assert!(folder.run(2, &["test", "net.yaml"]).contains("is not a test file"));
+    assert!(folder.run(2, &["run", "a.test.yaml"]).contains("is a test file"));
     let report = folder.json(2, &["test", "target", "a.test.yaml"]);
     assert_eq!((&report["passed"], &report["errors"][0]["file"]), (&2.into(), &"target/c.test.yaml".into()));
 }

@@ -11,7 +11,7 @@ use crate::value::read_value;
 use graphwright_runtime::report::Stop;
 use graphwright_runtime::trace::Row;
 
-/// Ends a case that would never end.
+/// Ends a case that would never end. It counts rule applications, even in a timed formalism.
 const DEFAULT_MAX_STEPS: u64 = 1_000_000;
 
 const KEYS: [&str; 10] =
@@ -106,10 +106,6 @@ impl<'a> Case<'a> {
         Ok(model)
     }
 
-    fn max_steps(&self) -> Result<u64> {
-        self.fields.get("max_steps").map_or(Ok(DEFAULT_MAX_STEPS), values::count)
-    }
-
     fn perform(
         &self,
         program: Node<'_>,
@@ -125,7 +121,7 @@ impl<'a> Case<'a> {
             }
         });
         let settings = Settings {
-            max_steps: Some(self.max_steps()?),
+            max_steps: Some(self.fields.get("max_steps").map_or(Ok(DEFAULT_MAX_STEPS), values::count)?),
             trace: sink.as_mut().map(|sink| sink as _),
             ..Settings::default()
         };
@@ -146,10 +142,13 @@ impl<'a> Case<'a> {
     ) -> (Verdict, Vec<Diagnostic>) {
         let is_cut_short = run.stop == Stop::Limit && expected != Stop::Limit;
         if is_cut_short && run.problem.is_none() {
-            let limit = self.max_steps().unwrap_or_default();
-            problem = problem
-                .with_note(format!("it had not ended when it reached its `max_steps` of {limit}"))
-                .with_hint("look for a `repeat` that never ends; if the run is only long, raise `max_steps`");
+            let limit = match self.fields.get("max_steps").and_then(Node::scalar) {
+                Some(steps) => format!("its `max_steps` of {steps}"),
+                None => format!("the default limit of {DEFAULT_MAX_STEPS} rule applications"),
+            };
+            problem = problem.with_note(format!("it had not ended when it reached {limit}")).with_hint(
+                "look for a `repeat` that never ends; if the run is only long, give it a larger `max_steps`",
+            );
         }
         let verdict = if is_cut_short { Verdict::Limit } else { Verdict::Failed };
         (verdict, [problem].into_iter().chain(run.problem.clone()).collect())

@@ -114,16 +114,28 @@ fn read_inline(node: Node<'_>) -> Result<(Row, Span)> {
 fn read_csv(file: &Arc<SourceFile>) -> Result<Vec<(Row, Span)>> {
     let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(file.text.as_bytes());
     let unreadable = |error: csv::Error| file.span(0..0).error(error.to_string());
-    if reader.headers().map_err(unreadable)? != COLUMNS[..] {
+    let header = reader.headers().map_err(unreadable)?;
+    let columns = COLUMNS.map(|name| header.iter().position(|title| title.eq_ignore_ascii_case(name)));
+    let Some(columns) = columns.into_iter().collect::<Option<Vec<_>>>() else {
         let error = file.span(0..0).error(format!("a trace starts with the line `{}`", COLUMNS.join(",")));
-        return Err(error.with_hint("`run --trace` writes such a file, with commas between its columns"));
-    }
-    let read = |record: csv::Result<csv::StringRecord>| {
+        return Err(
+            error.with_hint("`run --trace` writes such a file, with only a comma between its columns")
+        );
+    };
+    let (width, mut rows) = (header.len(), Vec::new());
+    for record in reader.records() {
         let record = record.map_err(unreadable)?;
         // The reader's position is before any line breaks that it skipped.
         let rest = &file.text[record.position().map_or(0, |position| position.byte() as usize)..];
         let start = file.text.len() - rest.trim_start_matches(['\r', '\n']).len();
-        row(&record.iter().map(Data::text).collect::<Vec<_>>(), file.span(start..start))
-    };
-    reader.records().map(read).collect()
+        let (place, is_blank) = (file.span(start..start), |cell: &str| cell.trim().is_empty());
+        if !record.iter().skip(width).all(is_blank) {
+            return Err(wrong_shape(&place).with_hint("put a value that has commas in double quotes"));
+        }
+        if !record.iter().all(is_blank) {
+            let cells = columns.iter().map(|&column| Data::text(record.get(column).unwrap_or("")));
+            rows.push(row(&cells.collect::<Vec<_>>(), place)?);
+        }
+    }
+    Ok(rows)
 }

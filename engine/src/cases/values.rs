@@ -75,10 +75,12 @@ impl Tolerance {
                 number(text).is_some_and(|expected| self.is_near(expected, *found))
             }
             // A float cannot tell large ints apart.
-            (Data::Text(text), Data::Int(found)) => match text.replace('_', "").parse::<i64>() {
+            (Data::Text(text), Data::Int(found)) => match text.trim().replace('_', "").parse::<i64>() {
                 Ok(expected) => expected.abs_diff(*found) as f64 <= self.0,
                 Err(_) => self.agrees(written, &Data::Float(*found as f64)),
             },
+            // Spreadsheets write `TRUE`.
+            (Data::Text(text), Data::Bool(found)) => text.trim().eq_ignore_ascii_case(&found.to_string()),
             (Data::Text(text), found) => **text == found.to_string(),
             (Data::List(expected), Data::List(found)) => {
                 expected.len() == found.len() && expected.iter().zip(found).all(|(a, b)| self.agrees(a, b))

@@ -15,12 +15,15 @@ pub(super) fn lines(outlines: &[Outline; 2], labels: &Labels, partners: &Partner
         Some(expected) if side == 1 => (0, expected),
         _ => (side, node),
     };
-    let name = |(side, node): (usize, u32)| {
-        let id = &outlines[side].ids[node as usize];
-        match partners[side][node as usize].map(|partner| &outlines[1 - side].ids[partner as usize]) {
-            Some(found) if found != id => format!("{id} (found as {found})"),
-            _ => id.to_string(),
-        }
+    let name = |(side, node): (usize, u32)| &outlines[side].ids[node as usize];
+    let other_id = |(side, node): (usize, u32)| {
+        Some(name((1 - side, partners[side][node as usize]?))).filter(|&found| found != name((side, node)))
+    };
+    let aliases = |places: [(usize, u32); 2]| {
+        let alias = |place| Some(format!("{} is {}", name(place), other_id(place)?));
+        let mut aliases: Vec<_> = places.into_iter().filter_map(alias).collect();
+        aliases.dedup();
+        if aliases.is_empty() { String::new() } else { format!(", where {}", aliases.join(" and ")) }
     };
     let label = |number: u32| &labels[number as usize];
     let mut lines = Vec::new();
@@ -36,7 +39,9 @@ pub(super) fn lines(outlines: &[Outline; 2], labels: &Labels, partners: &Partner
                     show(label(own))
                 )),
                 Some(found) if side == 0 && found != own => {
-                    lines.push(format!("{}: {}", name((side, node)), changes(label(own), label(found))))
+                    let (id, alias) = (name((side, node)), other_id((side, node)));
+                    let alias = alias.map(|found| format!(" (found as {found})")).unwrap_or_default();
+                    lines.push(format!("{id}{alias}: {}", changes(label(own), label(found))))
                 }
                 Some(_) => {}
             }
@@ -48,13 +53,22 @@ pub(super) fn lines(outlines: &[Outline; 2], labels: &Labels, partners: &Partner
     }
     for ((source, target, kind), counts) in lacking {
         let edge = |text: &str| format!("({})-[:{text}]->({})", name(source), name(target));
+        let aliases = || aliases([source, target]);
         match &counts.into_iter().filter(|(_, count)| *count != 0).collect::<Vec<_>>()[..] {
-            [(expected, 1), (found, -1)] | [(found, -1), (expected, 1)] => {
-                lines.push(format!("{}: {}", edge(kind), changes(label(*expected), label(*found))))
-            }
+            [(expected, 1), (found, -1)] | [(found, -1), (expected, 1)] => lines.push(format!(
+                "{}{}: {}",
+                edge(kind),
+                aliases(),
+                changes(label(*expected), label(*found))
+            )),
             uneven => lines.extend(uneven.iter().map(|&(own, count)| {
                 let times = if count.abs() > 1 { format!(", {} times", count.abs()) } else { String::new() };
-                format!("{} edge {}{times}", ONLY_IN[usize::from(count < 0)], edge(&show(label(own))))
+                format!(
+                    "{} edge {}{times}{}",
+                    ONLY_IN[usize::from(count < 0)],
+                    edge(&show(label(own))),
+                    aliases()
+                )
             })),
         }
     }

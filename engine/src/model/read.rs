@@ -35,6 +35,10 @@ struct Reader<'a> {
 
 impl Model {
     pub fn read(document: &Document, metamodel: &Arc<Metamodel>) -> Result<Self, Diagnostics> {
+        if document.root().get("cases").is_some() {
+            let error = Diagnostic::new(format!("{} is a test file, not a model", document.file.name));
+            return Err(error.with_hint("`graphwright test` runs its cases").into());
+        }
         let file = document.root().fields("a model", &["metamodel", "doc", "state", "nodes"])?;
         Self::read_nodes(file, metamodel)
     }
