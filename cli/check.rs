@@ -1,10 +1,11 @@
 //! `graphwright check`.
 
-use crate::inputs::{ExtraRules, Parameters, set_parameters};
+use crate::inputs::{ExtraRules, Parameters, protect, set_parameters};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Severity, Span};
 use graphwright::engine::{Content, Formalism};
+use graphwright::runtime::Text;
 use graphwright::runtime::output::print;
-use graphwright::runtime::report::{UNUSABLE, counted};
+use graphwright::runtime::report::{Stop, UNUSABLE, counted};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -18,32 +19,50 @@ pub struct Arguments {
     rules: ExtraRules,
     #[command(flatten)]
     parameters: Parameters,
+    /// Apply the repairs that checks carry, and report the findings that are left
+    #[arg(long, requires = "output")]
+    fix: bool,
+    /// Where to write the repaired model
+    #[arg(short, long, value_name = "FILE", requires = "fix")]
+    output: Option<PathBuf>,
     /// Print the findings as one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
-    let (mut all, mut checks_run, mut status) = (Vec::new(), 0, 0);
+    if arguments.fix && arguments.inputs.len() > 1 {
+        return Err(Diagnostic::new("`--fix` writes one model")
+            .with_hint("give it one file at a time")
+            .into());
+    }
+    let (mut all, mut checks_run, mut status, mut repairs) = (Vec::new(), 0, 0, Vec::new());
     for path in &arguments.inputs {
-        let (findings, summary) = match check_file(path, arguments) {
+        let (findings, summary) = match check_file(path, arguments, &mut repairs) {
             Ok((findings, Some(checks))) => {
                 checks_run += checks;
                 (findings, format!("conformance and {} ran", counted(checks as u64, "check")))
             }
             Ok((findings, None)) => (findings, "it loads; checks run on models".into()),
+            Err(errors) if errors.0.iter().any(|error| error.is_limit) => {
+                status = Stop::Limit.exit_status();
+                (errors.0, "nothing was written".into())
+            }
             Err(errors) => {
                 status = UNUSABLE;
-                (errors.0, "it does not load".into())
+                (errors.0, if arguments.fix { "nothing was written" } else { "it does not load" }.into())
             }
         };
         let [errors, warnings] = counts(&findings);
         status = status.max(u8::from(errors > 0));
         if !arguments.json {
+            for (check, count) in &repairs {
+                print(&format!("repaired {}: {check}", counted(*count, "finding")))?;
+            }
             crate::print::diagnostics(&findings);
             print(&format!(
                 "{}: {}, {} ({summary})",
-                path.display(),
+                arguments.output.as_ref().unwrap_or(path).display(),
                 counted(errors, "error"),
                 counted(warnings, "warning")
             ))?;
@@ -52,22 +71,45 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     }
     if arguments.json {
         let ([errors, warnings], findings) = (counts(&all), all.iter().map(to_json).collect::<Vec<_>>());
-        print(
-            &json!({"checks": checks_run, "errors": errors, "warnings": warnings, "findings": findings})
-                .to_string(),
-        )?;
+        let mut result =
+            json!({"checks": checks_run, "errors": errors, "warnings": warnings, "findings": findings});
+        if arguments.fix {
+            result["repairs"] = repairs.iter().map(|(check, count)| (check.as_str(), *count)).collect();
+        }
+        print(&result.to_string())?;
     }
     Ok(status)
 }
 
-/// The findings and, for a model, how many checks ran.
-fn check_file(path: &Path, arguments: &Arguments) -> Result<(Vec<Diagnostic>, Option<usize>), Diagnostics> {
+/// The findings and, for a model, how many checks ran. With `--fix`, they are those of the file written.
+fn check_file(
+    path: &Path,
+    arguments: &Arguments,
+    repairs: &mut Vec<(Text, u64)>,
+) -> Result<(Vec<Diagnostic>, Option<usize>), Diagnostics> {
     let (mut formalism, content) = Formalism::open(path, &arguments.rules.files, &graphwright::bundled())?;
     set_parameters(&mut formalism, &arguments.parameters.set)?;
-    Ok(match content {
-        Content::Model(model) => (formalism.check(&model), Some(formalism.rules.checks.len())),
-        Content::Metamodel | Content::Rules => (Vec::new(), None),
-    })
+    let mut findings = formalism.rules.warnings.clone();
+    let mut model = match content {
+        Content::Model(model) => *model,
+        _ if arguments.fix => {
+            let error = Diagnostic::new(format!("{} is not a model", path.display()));
+            return Err(error.with_hint("`--fix` repairs models").into());
+        }
+        Content::Metamodel | Content::Rules => return Ok((findings, None)),
+    };
+    if let Some(output) = &arguments.output {
+        protect(output, formalism.files().chain((!model.is_saved_state()).then_some(path)))?;
+        let repaired = formalism.repair(model)?;
+        repaired.model.save(output)?;
+        repairs.extend(repaired.applied);
+        model = match output.is_file() {
+            true => Formalism::open_model(output, &arguments.rules.files, &graphwright::bundled())?.1,
+            false => repaired.model,
+        };
+    }
+    findings.extend(formalism.check(&model));
+    Ok((findings, Some(formalism.rules.checks.len())))
 }
 
 fn counts(findings: &[Diagnostic]) -> [u64; 2] {

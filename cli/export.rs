@@ -32,6 +32,7 @@ pub struct Arguments {
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let library = graphwright::bundled();
     let (mut formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
+    crate::print::diagnostics(&formalism.rules.warnings);
     set_parameters(&mut formalism, &arguments.parameters.set)?;
     formalism.admit(&model)?;
     let name = arguments.model.file_stem().unwrap_or_default().to_string_lossy();

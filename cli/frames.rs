@@ -2,7 +2,7 @@
 
 use crate::render::status_after;
 use graphwright::engine::Formalism;
-use graphwright::engine::run::{Frame, Granularity, Run};
+use graphwright::engine::run::{Frame, Granularity};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
 use graphwright::engine::view::{Format, Picture};
 use graphwright::runtime::float::show_time;
@@ -64,21 +64,25 @@ impl FrameOptions {
     }
 
     /// Writes the frames of a run, and returns the exit status of that.
-    pub fn write(&self, formalism: &Formalism, run: &Run) -> Result<u8, Diagnostics> {
+    pub fn write(
+        &self,
+        formalism: &Formalism,
+        history: &[Frame],
+        problem: Option<&Diagnostic>,
+    ) -> Result<u8, Diagnostics> {
         let Some(folder) = &self.frames else { return Ok(0) };
-        let digits = (run.history.len().saturating_sub(1)).to_string().len().max(4);
+        let digits = (history.len().saturating_sub(1)).to_string().len().max(4);
         let name = |number| format!("frame-{number:0digits$}.{}", self.frame_format.extension());
-        let names: Vec<_> = (0..run.history.len()).map(name).collect();
+        let names: Vec<_> = (0..history.len()).map(name).collect();
         for stale in earlier_frames(folder)? {
             fs::remove_file(&stale).map_err(|error| cannot("remove", &stale, &error))?;
         }
         // First, so that it also covers the frames of a run that is cut short.
         write_file(&folder.join(MANIFEST), (names.join("\n") + "\n").as_bytes())?;
-        if let Err(error) = self.draw_all(formalism, &run.history, folder, &names) {
+        if let Err(error) = self.draw_all(formalism, history, folder, &names) {
             return status_after(error);
         }
-        let is_full =
-            run.history.len() > self.max_frames && run.problem.as_ref().is_some_and(|it| it.is_limit);
+        let is_full = history.len() > self.max_frames && problem.is_some_and(|it| it.is_limit);
         let (count, more) = (counted(names.len() as u64, "frame"), "; `--max-frames` allows more");
         // There is nowhere left to report a failure of standard error.
         let _ =

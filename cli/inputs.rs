@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct ExtraRules {
-    /// Add a rule file to those that the metamodel names
+    /// Add a rule file to those that the metamodel names; one with a `target` is a transformation
     #[arg(long = "rules", value_name = "FILE")]
     pub files: Vec<PathBuf>,
 }

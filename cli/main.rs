@@ -6,6 +6,7 @@ mod frames;
 mod inputs;
 mod new;
 mod print;
+mod profile;
 mod render;
 mod run;
 mod test;

@@ -4,7 +4,7 @@ use crate::frames::FrameOptions;
 use crate::inputs::{ExtraRules, protect, set_parameters};
 use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
-use graphwright::engine::run::{Settings, run};
+use graphwright::engine::run::{Run, Settings, run};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
 use graphwright::engine::view::Format;
 use graphwright::runtime::options::{RunOptions, interruption};
@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Export the model, build it with cargo and run that; the build is cached
     #[arg(long, conflicts_with = "frames")]
     native: bool,
+    /// Report the time and the candidates of each rule
+    #[arg(long, conflicts_with = "native")]
+    profile: bool,
     #[command(flatten)]
     pictures: FrameOptions,
 }
@@ -33,6 +36,7 @@ pub struct Arguments {
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let (options, library) = (&arguments.options, graphwright::bundled());
     let (mut formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
+    crate::print::diagnostics(&formalism.rules.warnings);
     set_parameters(&mut formalism, &options.set)?;
     protect_inputs(arguments, &formalism, &model)?;
     formalism.admit(&model)?;
@@ -56,7 +60,12 @@ fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -
             ));
             return Err(error.with_hint("write `state.yaml`, and draw that with `render`"));
         }
-        protect(output, formalism.files().chain((!model.is_saved_state()).then_some(&*arguments.model)))?;
+        protect(
+            output,
+            formalism.files().chain(
+                (!model.is_saved_state() || formalism.target().is_some()).then_some(&*arguments.model),
+            ),
+        )?;
     }
     Ok(())
 }
@@ -81,11 +90,19 @@ fn by_rules(arguments: &Arguments, formalism: &Formalism, mut model: Model) -> R
         interrupt: Some(interruption()),
         trace: sink.as_mut().map(|sink| sink as _),
         history,
+        profile: arguments.profile,
+        observer: None,
     };
     let result = run(&formalism.rules, model, &options.program, settings)?;
     crate::print::diagnostics(result.problem.as_slice());
     trace.map(TraceFile::finish).transpose()?;
-    options.output.as_deref().map(|path| result.model.save(path)).transpose()?;
-    print(&result.report().render(options.json))?;
-    Ok(result.stop.exit_status().max(arguments.pictures.write(formalism, &result)?))
+    let report = result.report().render(options.json);
+    let Run { model, stop, problem, history, profile, .. } = result;
+    options.output.as_deref().map(|path| formalism.output(model).save(path)).transpose()?;
+    print(&if arguments.profile {
+        crate::profile::added_to(report, &profile, options.json)
+    } else {
+        report
+    })?;
+    Ok(stop.exit_status().max(arguments.pictures.write(formalism, &history, problem.as_ref())?))
 }

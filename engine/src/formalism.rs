@@ -5,7 +5,8 @@ use crate::metamodel::Metamodel;
 use crate::model::Model;
 use crate::pattern::Matcher;
 use crate::rules::RuleSet;
-use crate::text::yaml::Document;
+use crate::run::{Repaired, repair};
+use crate::text::yaml::{Document, Node};
 use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity};
 use crate::view::{Picture, Views, draw_model};
 use std::path::{Path, PathBuf};
@@ -15,6 +16,8 @@ pub struct Formalism {
     pub metamodel: Arc<Metamodel>,
     pub rules: RuleSet,
     pub views: Views,
+    /// For a transformation, the formalism of its results.
+    target: Option<Box<Formalism>>,
 }
 
 /// What a file holds, beside the formalism that it belongs to.
@@ -32,7 +35,7 @@ impl Formalism {
         library: &Library,
     ) -> Result<(Self, Content), Diagnostics> {
         let document = library.document(&Location::Disk(path.into()))?;
-        let mut extra: Vec<_> = extra_rules.iter().cloned().map(Location::Disk).collect();
+        let mut extra: Vec<_> = extra_rules.iter().map(|path| rule_file(path, library)).collect();
         let has_any = |keys: &[&str]| keys.iter().any(|key| document.root().get(key).is_some());
         if !has_any(&["metamodel", "nodes"]) && has_any(&["types", "name", "extends"]) {
             return Ok((Self::read(document, &extra, library)?, Content::Metamodel));
@@ -43,6 +46,10 @@ impl Formalism {
             extra.insert(0, document.location.clone());
         }
         let formalism = Self::read(named_metamodel(&document, library)?, &extra, library)?;
+        if let (Some(_), false) = (&formalism.target, is_rules) {
+            let source = Self::read(named_metamodel(&document, library)?, &[], library)?;
+            source.admit(&Model::read(&document, &source.metamodel)?)?;
+        }
         let content = if is_rules {
             Content::Rules
         } else {
@@ -65,15 +72,44 @@ impl Formalism {
         }
     }
 
-    fn read(
+    /// Loads a metamodel with the rules that it names, and `extra_rules`. If one of those has a
+    /// `target`, the formalism is that transformation.
+    pub fn read(
         metamodel: Arc<Document>,
         extra_rules: &[Location],
         library: &Library,
     ) -> Result<Self, Diagnostics> {
-        let metamodel = Arc::new(Metamodel::read(metamodel, library)?);
+        let (mut metamodel, mut target) = (Metamodel::read(metamodel, library)?, None);
+        for location in extra_rules {
+            let document = library.document(location)?;
+            if let Some(reference) = document.root().get("target").filter(|_| target.is_none()) {
+                let formalism = Self::read(referenced_metamodel(reference, library)?, &[], library)?;
+                metamodel = metamodel.joined(formalism.metamodel.clone(), &document)?;
+                target = Some(Box::new(formalism));
+            }
+        }
         let rules = RuleSet::read(&metamodel, extra_rules, library)?;
-        let views = Views::read(&metamodel, &rules)?;
-        Ok(Self { metamodel, rules, views })
+        let views =
+            if target.is_some() { Views::plain(&metamodel) } else { Views::read(&metamodel, &rules)? };
+        Ok(Self { metamodel: Arc::new(metamodel), rules, views, target })
+    }
+
+    /// For a transformation, the formalism of its results.
+    pub fn target(&self) -> Option<&Formalism> {
+        self.target.as_deref()
+    }
+
+    /// What a run that ends in this state gives: the state or, for a transformation, its target part.
+    pub fn output(&self, state: Model) -> Model {
+        match &self.metamodel.target {
+            Some(target) => state.extract(target),
+            None => state,
+        }
+    }
+
+    /// Applies the repairs of the checks until no finding has one that applies.
+    pub fn repair(&self, model: Model) -> Result<Repaired> {
+        repair(&self.rules, model)
     }
 
     /// A matcher over the model, with the parameters of the rules.
@@ -109,12 +145,13 @@ impl Formalism {
 
     /// Every file on disk that the formalism was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.metamodel.documents.iter().chain(&self.rules.documents).filter_map(|document| {
-            match &document.location {
+        let formalisms = [self].into_iter().chain(self.target());
+        formalisms.flat_map(|it| it.metamodel.documents.iter().chain(&it.rules.documents)).filter_map(
+            |document| match &document.location {
                 Location::Disk(path) => Some(path.as_path()),
                 Location::Bundled(_) => None,
-            }
-        })
+            },
+        )
     }
 }
 
@@ -133,6 +170,17 @@ fn named_metamodel(document: &Document, library: &Library) -> Result<Arc<Documen
             |key| key.unknown_key("this file", ["metamodel"]),
         ));
     };
-    let location = library.metamodel(reference.text("a bundled name or a path")?, &document.location);
+    referenced_metamodel(reference, library)
+}
+
+/// A path or, where there is no such file, the name of a bundled one.
+fn rule_file(path: &Path, library: &Library) -> Location {
+    let bundled = path.to_str().filter(|_| !path.is_file()).and_then(|name| library.bundled_rules(name));
+    bundled.unwrap_or_else(|| Location::Disk(path.into()))
+}
+
+fn referenced_metamodel(reference: Node<'_>, library: &Library) -> Result<Arc<Document>> {
+    let location =
+        library.metamodel(reference.text("a bundled name or a path")?, &reference.document.location);
     location.and_then(|location| library.document(&location)).map_err(|error| error.at(&reference.span()))
 }

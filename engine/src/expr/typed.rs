@@ -28,6 +28,8 @@ pub enum Kind {
     Parameter(u16),
     Node(Register),
     Edge(Register),
+    /// What `let` names in a rule, or a parameter of one.
+    Variable(Register),
     Attribute(AttributeOf),
     /// One of the records in the scope of held code.
     Scope(u8),
@@ -252,7 +254,7 @@ impl Expr {
         use Kind::*;
         match &self.kind {
             Constant(_) | Local(_) | Parameter(_) | Node(_) | Edge(_) | Attribute(_) => vec![],
-            Scope(_) | ScopeField(..) | Break | Continue => vec![],
+            Variable(_) | Scope(_) | ScopeField(..) | Break | Continue => vec![],
             Field(only, _) | Not(only) | Negate(only) | ToFloat(only) | ToEnum(only) => vec![only],
             Let(_, only) | Return(only) => vec![only],
             Item(pair) | And(pair) | Or(pair) | Arithmetic(_, pair) | Compare(_, pair) | While(pair) => {
@@ -281,17 +283,28 @@ impl Expr {
         test(self) || self.children().into_iter().any(|child| child.any(test))
     }
 
-    /// The registers that it reads.
+    /// The registers that it uses.
     pub fn registers(&self) -> Vec<Register> {
         let mut registers = Vec::new();
         self.any(&mut |expr| {
             match expr.kind {
-                Kind::Node(register) | Kind::Edge(register) => registers.push(register),
+                Kind::Node(register) | Kind::Edge(register) | Kind::Variable(register) => {
+                    registers.push(register)
+                }
                 Kind::Attribute(AttributeOf {
                     holder: Holder::Node(register) | Holder::Edge(register),
                     ..
                 }) => {
                     registers.push(register);
+                }
+                Kind::Assign(ref place, _) | Kind::Mutate(_, ref place, _) => {
+                    if let Root::Attribute(AttributeOf {
+                        holder: Holder::Node(register) | Holder::Edge(register),
+                        ..
+                    }) = place.root
+                    {
+                        registers.push(register);
+                    }
                 }
                 _ => {}
             }

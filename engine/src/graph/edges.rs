@@ -162,18 +162,8 @@ impl Graph {
         };
         population.resize(1, &mut self.epoch);
         let slots = population.slots;
-        for side in 0..2 {
-            let list = self.lists.get_mut(&self.nodes, ends[side], slots[side]);
-            list.len += 1;
-            let mut last = edge.0;
-            if list.first == NONE {
-                list.first = edge.0;
-            } else {
-                last = std::mem::replace(&mut self.edges[list.first as usize].previous[side], edge.0);
-                self.edges[last as usize].next[side] = edge.0;
-            }
-            self.edges[edge.index()].previous[side] = last;
-        }
+        self.append(edge, 0, slots[0], ends[0]);
+        self.append(edge, 1, slots[1], ends[1]);
         if self.edge_types[ty.index()].is_indexed {
             self.reindex_edge(edge, true);
         }
@@ -204,29 +194,18 @@ impl Graph {
     /// Unlinks an edge and frees its slot.
     #[inline(always)]
     pub(super) fn release_edge(&mut self, edge: EdgeId) {
-        let EdgeSlot { ty, ends, previous, next, .. } = self.edges[edge.index()];
-        if self.edge_types[ty.index()].is_indexed {
+        let was = self.edges[edge.index()];
+        if self.edge_types[was.ty.index()].is_indexed {
             self.reindex_edge(edge, false);
         }
-        let population = &mut self.edge_types[ty.index()];
+        let population = &mut self.edge_types[was.ty.index()];
         population.resize(-1, &mut self.epoch);
         let (slots, slot) = (population.slots, &mut self.edges[edge.index()]);
         slot.alive = false;
         slot.next[0] = std::mem::replace(&mut population.free, edge.0);
-        for side in 0..2 {
-            let list = self.lists.get_mut(&self.nodes, ends[side], slots[side]);
-            list.len -= 1;
-            if list.first == edge.0 {
-                list.first = next[side];
-            } else {
-                self.edges[previous[side] as usize].next[side] = next[side];
-            }
-            let follower = if next[side] == NONE { list.first } else { next[side] };
-            if follower != NONE {
-                self.edges[follower as usize].previous[side] = previous[side];
-            }
-        }
-        self.known_positions[ty.index()].0 = NONE;
+        self.unlink(edge, 0, slots[0], &was);
+        self.unlink(edge, 1, slots[1], &was);
+        self.known_positions[was.ty.index()].0 = NONE;
     }
 
     /// Puts the edge that was released last back between its neighbours.
@@ -234,19 +213,55 @@ impl Graph {
         let population = &mut self.edge_types[slot.ty.index()];
         population.free = std::mem::replace(&mut self.edges[edge.index()], slot).next[0];
         population.resize(1, &mut self.epoch);
-        let slots = population.slots;
-        for (side, list_slot) in slots.into_iter().enumerate() {
-            let list = self.lists.get_mut(&self.nodes, slot.ends[side], list_slot);
-            list.len += 1;
-            if list.first == slot.next[side] {
-                list.first = edge.0;
-            } else {
-                self.edges[slot.previous[side] as usize].next[side] = edge.0;
-            }
-            let follower = if slot.next[side] == NONE { list.first } else { slot.next[side] };
-            self.edges[follower as usize].previous[side] = edge.0;
+        for (side, list) in population.slots.into_iter().enumerate() {
+            self.relink(edge, side, list, &slot);
         }
         self.known_positions[slot.ty.index()].0 = NONE;
         self.reindex_edge(edge, true);
+    }
+
+    /// Adds one end of an edge, which has no `next` there, to the end of a node's list.
+    #[inline(always)]
+    pub(super) fn append(&mut self, edge: EdgeId, side: usize, list: u16, node: u32) {
+        let list = self.lists.get_mut(&self.nodes, node, list);
+        list.len += 1;
+        let mut last = edge.0;
+        if list.first == NONE {
+            list.first = edge.0;
+        } else {
+            last = std::mem::replace(&mut self.edges[list.first as usize].previous[side], edge.0);
+            self.edges[last as usize].next[side] = edge.0;
+        }
+        self.edges[edge.index()].previous[side] = last;
+    }
+
+    /// Takes one end of an edge out of the list in which `slot` has it.
+    #[inline(always)]
+    pub(super) fn unlink(&mut self, edge: EdgeId, side: usize, list: u16, slot: &EdgeSlot) {
+        let (previous, next) = (slot.previous[side], slot.next[side]);
+        let list = self.lists.get_mut(&self.nodes, slot.ends[side], list);
+        list.len -= 1;
+        if list.first == edge.0 {
+            list.first = next;
+        } else {
+            self.edges[previous as usize].next[side] = next;
+        }
+        let follower = if next == NONE { list.first } else { next };
+        if follower != NONE {
+            self.edges[follower as usize].previous[side] = previous;
+        }
+    }
+
+    /// Undoes [`Graph::unlink`].
+    pub(super) fn relink(&mut self, edge: EdgeId, side: usize, list: u16, slot: &EdgeSlot) {
+        let list = self.lists.get_mut(&self.nodes, slot.ends[side], list);
+        list.len += 1;
+        if list.first == slot.next[side] {
+            list.first = edge.0;
+        } else {
+            self.edges[slot.previous[side] as usize].next[side] = edge.0;
+        }
+        let follower = if slot.next[side] == NONE { list.first } else { slot.next[side] };
+        self.edges[follower as usize].previous[side] = edge.0;
     }
 }

@@ -24,6 +24,13 @@ pub(super) enum Change {
         edge: EdgeId,
         slot: EdgeSlot,
     },
+    /// One end of an edge went to another node. `slot` is the edge before that.
+    EdgeMoved {
+        edge: EdgeId,
+        side: usize,
+        slot: EdgeSlot,
+    },
+    Exchanged([NodeId; 2]),
     Value {
         cell: Cell,
         old: Value,
@@ -74,6 +81,10 @@ impl Graph {
                     changed.push(*node)
                 }
                 Change::EdgeDeleted { slot, .. } => changed.push(NodeId(slot.ends[0])),
+                Change::EdgeMoved { edge, slot, .. } => {
+                    changed.extend([NodeId(slot.ends[0]), self.source(*edge)])
+                }
+                Change::Exchanged(pair) => changed.extend(pair),
                 Change::NodeDeleted { slot, .. } => deleted.push(slot.serial),
                 Change::Value { cell, .. } => changed.push(match cell.owner {
                     Element::Node(node) => node,
@@ -122,6 +133,8 @@ impl Graph {
                 self.attach_node(node);
             }
             Change::EdgeDeleted { edge, slot } => self.restore_edge(edge, slot),
+            Change::EdgeMoved { edge, side, slot } => self.move_end_back(edge, side, slot),
+            Change::Exchanged(pair) => self.exchange(pair),
             Change::Value { cell, old } => self.update(cell, |value| *value = old),
             Change::Abandoned { index, old } => self.cells[index as usize] = old,
         }

@@ -43,6 +43,12 @@ impl Lists {
         self.far.truncate(node.lists as usize);
     }
 
+    /// Swaps the heads that are found from the ids of two nodes.
+    pub(super) fn exchange(&mut self, a: u32, b: u32) {
+        let stride = usize::from(self.stride);
+        (0..stride).for_each(|slot| self.near.swap(a as usize * stride + slot, b as usize * stride + slot));
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, nodes: &[NodeSlot], node: u32, slot: u16) -> &EdgeList {
         match slot.checked_sub(self.stride) {

@@ -10,6 +10,7 @@ mod journal;
 mod lists;
 mod nodes;
 mod sorted;
+mod surgery;
 
 pub use index::{IndexKey, IndexSource, IndexSpec, MAX_SORT_KEYS, SortKey, group_of};
 pub use journal::Mark;
@@ -184,6 +185,11 @@ impl Graph {
     #[inline]
     pub fn is_full(&self) -> bool {
         self.nodes.len().max(self.edges.len()).max(self.cells.len()) > MAX_ELEMENTS
+    }
+
+    /// The number of its nodes and edges.
+    pub fn size(&self) -> u64 {
+        self.node_types.iter().chain(&self.edge_types).map(|population| u64::from(population.len)).sum()
     }
 
     pub fn contains(&self, element: Element) -> bool {

@@ -158,7 +158,7 @@ impl Graph {
     }
 
     #[inline(always)]
-    fn join_chain(&mut self, ty: NodeTypeId, first: u32, second: u32) {
+    pub(super) fn join_chain(&mut self, ty: NodeTypeId, first: u32, second: u32) {
         match first {
             NONE => self.node_types[ty.index()].first = second,
             _ => self.nodes[first as usize].next = second,

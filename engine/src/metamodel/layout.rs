@@ -20,6 +20,10 @@ impl Slots {
 }
 
 pub fn assign_slots(metamodel: &mut Metamodel) {
+    metamodel.edge_types.iter_mut().for_each(|edge| edge.defaults.clear());
+    for ty in metamodel.node_types.values_mut() {
+        (ty.defaults, ty.lists) = Default::default();
+    }
     let unused = || Slots(vec![FixedBitSet::new(); metamodel.node_types.len()]);
     let (mut values, mut lists) = (unused(), unused());
     for attribute in &mut metamodel.attributes {

@@ -1,11 +1,13 @@
 //! Metamodels: the node types, edge types and attributes that models may use.
 
+mod join;
 mod layout;
 mod multiplicity;
 mod read;
 mod read_members;
 mod read_named;
 
+pub use join::{LINK_KEYS, Target};
 pub use multiplicity::Multiplicity;
 
 use crate::ids::{AttributeId, Direction, EdgeTypeId, NodeTypeId, TypeSet};
@@ -28,8 +30,11 @@ pub struct Metamodel {
     pub time: Option<Time>,
     /// A model must pass its checks before it is run or exported.
     pub strict: bool,
+    /// In the metamodel of a transformation, the part that its results conform to.
+    pub target: Option<Target>,
 }
 
+#[derive(Clone)]
 pub struct NodeType {
     pub name: Text,
     pub span: Span,
@@ -52,6 +57,7 @@ pub struct NodeType {
     pub lists: Vec<(EdgeTypeId, Direction)>,
 }
 
+#[derive(Clone)]
 pub struct EdgeType {
     pub name: Text,
     pub span: Span,
@@ -74,6 +80,7 @@ pub enum Owner {
     Edge(EdgeTypeId),
 }
 
+#[derive(Clone)]
 pub struct Attribute {
     pub name: Text,
     pub span: Span,
@@ -88,6 +95,7 @@ pub struct Attribute {
 }
 
 /// What makes a formalism a timed one.
+#[derive(Clone)]
 pub struct Time {
     /// The type of the one node that holds the clock and the end time.
     pub holder: NodeTypeId,
@@ -114,10 +122,15 @@ impl Metamodel {
     }
 
     pub fn node_type(&self, name: &str) -> Result<NodeTypeId> {
-        self.node_types.get_index_of(name).map(|index| NodeTypeId(index as u16)).ok_or_else(|| {
-            Diagnostic::new(format!("the metamodel `{}` has no type `{name}`", self.name))
-                .suggesting(name, self.node_types.keys())
-        })
+        let in_target = || self.node_types.get_index_of(&*format!("{}{name}", join::QUALIFIER));
+        self.node_types
+            .get_index_of(name)
+            .or_else(in_target)
+            .map(|index| NodeTypeId(index as u16))
+            .ok_or_else(|| {
+                Diagnostic::new(format!("the metamodel `{}` has no type `{name}`", self.name))
+                    .suggesting(name, self.node_types.keys())
+            })
     }
 
     /// The type that a YAML value names.
@@ -138,6 +151,26 @@ impl Metamodel {
             None if types == self.any_node() => "node".into(),
             None => types.iter().map(|ty| self[ty].name.as_str()).collect::<Vec<_>>().join(" or "),
         }
+    }
+
+    /// As [`Type::describe`], with the name of a node's type.
+    pub fn describe_type(&self, ty: Type) -> String {
+        if let Type::Node(types) = ty {
+            format!("a node of type {}", self.describe(types))
+        } else {
+            ty.describe()
+        }
+    }
+
+    /// The edge type that can lead from and to nodes of these types in place of `edge`: itself, or
+    /// one of the same name.
+    pub fn edge_in_place_of(
+        &self,
+        edge: EdgeTypeId,
+        [source, target]: [NodeTypeId; 2],
+    ) -> Option<EdgeTypeId> {
+        let same_name = self[source].edges.get(&self[edge].name).copied();
+        same_name.filter(|&edge| self.end_types(edge, Direction::In).contains(target))
     }
 
     /// The attribute of this name that every node of these types, or edge of this type, has.

@@ -29,6 +29,7 @@ impl Metamodel {
             named_types: IndexMap::new(),
             time: None,
             strict: false,
+            target: None,
         };
         let (mut errors, mut written) = (Diagnostics::default(), Vec::new());
         for document in &documents {

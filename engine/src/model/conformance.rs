@@ -11,7 +11,10 @@ impl Model {
     /// Every way in which the model breaks its metamodel.
     pub fn nonconformities(&self) -> Vec<Diagnostic> {
         let (metamodel, mut findings) = (self.metamodel(), Vec::new());
-        for ty in metamodel.node_types.values() {
+        // A transformation starts with nothing of its target.
+        let (types, edges) =
+            metamodel.target.as_ref().map_or((usize::MAX, usize::MAX), |it| (it.first_type, it.first_edge));
+        for ty in metamodel.node_types.values().take(types) {
             let count = ty.concrete.iter().map(|ty| self.graph.node_count(ty)).sum();
             if !ty.count.allows(count) {
                 let surplus = ty
@@ -23,7 +26,7 @@ impl Model {
                 findings.push(self.finding("multiplicity", surplus, message));
             }
         }
-        for edge in metamodel.edge_type_ids() {
+        for edge in metamodel.edge_type_ids().take(edges) {
             for direction in Direction::BOTH {
                 self.check_degrees(edge, direction, &mut findings);
             }

@@ -3,6 +3,7 @@
 mod conformance;
 mod history;
 mod read;
+mod target;
 mod write;
 
 pub use history::Snapshot;

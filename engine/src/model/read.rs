@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// The id that the clock gets if the model has no node for it.
-const CLOCK_ID: &str = "clock";
+pub(super) const CLOCK_ID: &str = "clock";
 
 struct Declared<'a> {
     /// `None` if it has an error, which references to it do not report again.

@@ -81,6 +81,9 @@ fn estimate(op: &Op, graph: &Graph, rest: Rest) -> (f64, f64) {
         }
         Op::IsType(..) | Op::Distinct(_) => (0.2, 1.0),
         Op::Test(_) | Op::Exists { .. } => (1.0, PASSING),
+        Op::Compute(value) => {
+            (value.aggregate.as_ref().map_or(0.0, |it| it.plan.search(graph).cost(graph)) + 1.0, 1.0)
+        }
         Op::Condition(condition) => (condition.plan.search(graph).cost(graph) + 1.0, PASSING),
     }
 }

@@ -19,11 +19,14 @@ pub struct Matcher {
     reached: Vec<Vec<NodeId>>,
     /// Spare buffers for [`super::Matches`].
     pub(super) buffers: Vec<Vec<u32>>,
+    /// How many nodes and edges its searches have tried.
+    pub candidates: u64,
 }
 
 impl Matcher {
     pub fn new(evaluator: Evaluator) -> Self {
-        Self { evaluator, ranges: Box::new([None; 256]), reached: vec![Vec::new(); 256], buffers: Vec::new() }
+        let (ranges, reached) = (Box::new([None; 256]), vec![Vec::new(); 256]);
+        Self { evaluator, ranges, reached, buffers: Vec::new(), candidates: 0 }
     }
 
     #[inline(always)]
@@ -60,7 +63,7 @@ impl Matcher {
             if let Op::Scan { node, types, lookup: None } = instruction.op
                 && let Some(start) = start(graph, node).filter(|&start| types.contains(graph.type_of(start)))
             {
-                self.set(node, start.0);
+                self.offer(node, start.0);
             } else if !self.execute(&instruction.op, false)? {
                 return self.next(search, instruction.back);
             }
@@ -95,13 +98,19 @@ impl Matcher {
         self.evaluator.registers[register.index()] = element;
     }
 
+    #[inline(always)]
+    fn offer(&mut self, register: Register, element: u32) {
+        self.candidates += 1;
+        self.set(register, element);
+    }
+
     /// `again` asks for the candidate after the one in the instruction's register.
     #[inline(always)]
     fn execute(&mut self, op: &Op, again: bool) -> Outcome<bool> {
         let (evaluator, graph) = (&self.evaluator, &self.evaluator.model.graph);
         Ok(match op {
             Op::Scan { node, types, lookup: None } => {
-                self.scan(*node, *types, again).map(|found| self.set(*node, found.0)).is_some()
+                self.scan(*node, *types, again).map(|found| self.offer(*node, found.0)).is_some()
             }
             Op::Scan { node, types, lookup: Some(lookup) } => {
                 let count = || types.iter().map(|ty| graph.node_count(ty)).sum();
@@ -111,7 +120,7 @@ impl Matcher {
                     self.ranges[node.index()] = None;
                     self.scan(*node, *types, again)
                 };
-                found.map(|found| self.set(*node, found.0)).is_some()
+                found.map(|found| self.offer(*node, found.0)).is_some()
             }
             Op::Follow { step, lookup } => {
                 let list = || graph.edge_list(evaluator.node(step.from), step.slot);
@@ -133,6 +142,7 @@ impl Matcher {
             | Op::ScanEdges { .. }
             | Op::Reach { .. }
             | Op::Condition(_)
+            | Op::Compute(_)
             | Op::IsPath(_) => self.execute_rare(op, again)?,
             _ if again => false,
             Op::FollowAt { step, position } => {
@@ -162,9 +172,10 @@ impl Matcher {
                     ends.map(|end| evaluator.node(end)),
                     again.then(|| evaluator.edge(*edge)),
                 );
-                found.map(|found| self.set(*edge, found.0)).is_some()
+                found.map(|found| self.offer(*edge, found.0)).is_some()
             }
             Op::Condition(condition) => self.first(condition.plan.search(graph))? == condition.must_match,
+            Op::Compute(value) => self.compute(value)?,
             Op::ScanEdges { step, lookup } => {
                 let edge = self.seek(lookup, step.edge, 0, again)?.map(EdgeId);
                 edge.inspect(|&edge| self.set(step.from, self.evaluator.model.graph.source(edge).0));
@@ -200,7 +211,7 @@ impl Matcher {
     #[inline(always)]
     fn take_step(&mut self, step: &Step, edge: Option<EdgeId>) -> bool {
         let Some(edge) = edge else { return false };
-        self.set(step.edge, edge.0);
+        self.offer(step.edge, edge.0);
         self.set(step.to, self.evaluator.model.graph.far_end(edge, step.direction).0);
         true
     }
@@ -226,7 +237,7 @@ impl Matcher {
         if !again {
             self.reached[far.index()] = self.walk(path, direction, None).into_iter().rev().collect();
         }
-        self.reached[far.index()].pop().map(|node| self.set(far, node.0)).is_some()
+        self.reached[far.index()].pop().map(|node| self.offer(far, node.0)).is_some()
     }
 
     /// The nodes that the path leads to from its bound end, nearest first, up to `goal` if it is one.

@@ -2,7 +2,7 @@
 
 use super::plan::Op;
 use super::{Matcher, Order, OrderKey, Pattern, Plan};
-use crate::expr::{Expr, Outcome};
+use crate::expr::{Evaluator, Expr, Outcome};
 use crate::graph::Graph;
 use crate::ids::{Element, NodeId, Register};
 use crate::value::Value;
@@ -15,11 +15,20 @@ pub struct Matches {
     registers: Range<usize>,
     count: usize,
     elements: Vec<u32>,
+    /// How many of the registers, from the last, hold values, and those values.
+    values_each: usize,
+    values: Vec<Value>,
 }
 
 /// Where each scan of a search stood at its last match: the node and, should that go, the next.
 #[derive(Default)]
 pub struct Bookmark(Vec<(Register, [Option<NodeId>; 2])>);
+
+impl Bookmark {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
 
 /// A last test of a match, which may search too.
 pub type Accept<'a> = Option<&'a mut dyn FnMut(&mut Matcher) -> Outcome<bool>>;
@@ -37,7 +46,16 @@ impl Matches {
         &self.elements[index * self.registers.len()..][..self.registers.len()]
     }
 
+    fn values(&self, index: usize) -> &[Value] {
+        &self.values[index * self.values_each..][..self.values_each]
+    }
+
+    fn value_registers(&self) -> Range<usize> {
+        self.registers.end - self.values_each..self.registers.end
+    }
+
     fn rearrange(&mut self, sequence: &[usize]) {
+        self.values = sequence.iter().flat_map(|&index| self.values(index)).cloned().collect();
         self.elements = sequence.iter().flat_map(|&index| self.row(index)).copied().collect();
     }
 }
@@ -55,6 +73,9 @@ impl Matcher {
     #[inline]
     pub fn load(&mut self, matches: &Matches, index: usize) {
         self.evaluator.registers[matches.registers.clone()].copy_from_slice(matches.row(index));
+        if matches.values_each > 0 {
+            self.evaluator.values[matches.value_registers()].clone_from_slice(matches.values(index));
+        }
     }
 
     /// Lets a later search use the memory of these matches.
@@ -132,33 +153,61 @@ impl Matcher {
         self.gather(plan, false, None)
     }
 
-    /// Finds every match, in the pattern's order.
-    pub fn find_all(&mut self, plan: &Plan, component: Option<&Expr>) -> Outcome<Matches> {
+    /// Finds every match, in the pattern's order unless that is random.
+    pub fn find_sorted(&mut self, plan: &Plan) -> Outcome<Matches> {
         let mut matches = self.find_unordered(plan)?;
-        match &plan.pattern.order {
-            Order::Keys(keys) if matches.count > 1 => {
-                let values = self.key_values(keys, &matches)?;
-                let of = |index: usize| &values[index * keys.len()..][..keys.len()];
-                let mut sequence: Vec<_> = (0..matches.count).collect();
-                sequence.sort_by(|&a, &b| compare(keys, of(a), of(b)));
-                matches.rearrange(&sequence);
-            }
-            Order::Random if matches.count > 1 => {
-                let mut sequence = self.by_ids(&plan.pattern, component, &matches)?;
-                for index in 0..matches.count {
-                    sequence.swap(index, index + self.evaluator.stream().choose(matches.count - index));
-                }
-                matches.rearrange(&sequence);
-            }
-            _ => {}
+        if let (Order::Keys(keys), 2..) = (&plan.pattern.order, matches.count) {
+            let values = self.key_values(keys, &matches)?;
+            let of = |index: usize| &values[index * keys.len()..][..keys.len()];
+            let mut sequence: Vec<_> = (0..matches.count).collect();
+            sequence.sort_by(|&a, &b| compare(keys, of(a), of(b)));
+            matches.rearrange(&sequence);
         }
         Ok(matches)
+    }
+
+    /// Finds every match, in the pattern's order.
+    pub fn find_all(&mut self, plan: &Plan, component: Option<&Expr>) -> Outcome<Matches> {
+        let mut matches = self.find_sorted(plan)?;
+        if let (Order::Random, 2..) = (&plan.pattern.order, matches.count) {
+            let mut sequence = self.by_ids(&plan.pattern, component, &matches)?;
+            for index in 0..matches.count {
+                sequence.swap(index, index + self.evaluator.stream().choose(matches.count - index));
+            }
+            matches.rearrange(&sequence);
+        }
+        Ok(matches)
+    }
+
+    /// Calls `visit` at every match, in the pattern's order. It must not change the graph.
+    pub fn visit(
+        &mut self,
+        plan: &Plan,
+        mut visit: impl FnMut(&mut Evaluator) -> Outcome<()>,
+    ) -> Outcome<()> {
+        if let Order::Unspecified = plan.pattern.order {
+            let search = plan.search(&self.evaluator.model.graph);
+            let mut found = self.first(search)?;
+            while found {
+                visit(&mut self.evaluator)?;
+                found = self.next(search, search.last_choice)?;
+            }
+            return Ok(());
+        }
+        let matches = self.find_all(plan, None)?;
+        for index in 0..matches.len() {
+            self.load(&matches, index);
+            visit(&mut self.evaluator)?;
+        }
+        self.recycle(matches);
+        Ok(())
     }
 
     fn no_matches(&mut self, plan: &Plan) -> Matches {
         let mut elements = self.buffers.pop().unwrap_or_default();
         elements.clear();
-        Matches { registers: plan.pattern.registers.clone(), count: 0, elements }
+        let (registers, values_each) = (plan.pattern.registers.clone(), plan.pattern.values.len());
+        Matches { registers, count: 0, elements, values_each, values: Vec::new() }
     }
 
     /// Collects the match in the registers and those after it. With `only_best`, it passes over
@@ -170,6 +219,9 @@ impl Matcher {
             let mut choice = search.last_choice;
             if accept.as_mut().map_or(Ok(true), |accept| accept(self))? {
                 matches.elements.extend_from_slice(&self.evaluator.registers[matches.registers.clone()]);
+                if matches.values_each > 0 {
+                    matches.values.extend_from_slice(&self.evaluator.values[matches.value_registers()]);
+                }
                 matches.count += 1;
                 match sorted {
                     Some(sorted) if self.is_in_order(&sorted.op) => choice = sorted.back,

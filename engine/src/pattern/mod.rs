@@ -1,7 +1,9 @@
 //! Patterns: `syntax` parses them, `read` resolves them against the metamodel, `planner` orders
 //! their search, and `machine` runs it.
 
+mod context;
 mod cost;
+mod impossible;
 mod infer;
 mod lookup;
 mod machine;
@@ -10,14 +12,18 @@ mod plan;
 mod planner;
 mod read;
 pub(crate) mod syntax;
+mod values;
 
+pub use context::{Context, Role, Variable};
 pub use machine::Matcher;
 pub use matches::{Bookmark, Matches};
 pub use plan::Plan;
-pub use read::{Context, PATTERN_KEYS, Variable};
+pub use read::{CONDITION_KEYS, PATTERN_KEYS};
+pub use values::{Aggregate, Fold, NamedValue, aggregate_keys};
 
-use crate::expr::{Expr, Operand};
+use crate::expr::{Expr, Kind, Operand};
 use crate::ids::{EdgeTypeId, Register, TypeSet};
+use crate::text::{Result, Span};
 use crate::value::Value;
 use std::ops::Range;
 use std::sync::Arc;
@@ -25,14 +31,19 @@ use std::sync::Arc;
 /// A left-hand side or a condition, with everything that a match must satisfy.
 #[derive(Clone, Default)]
 pub struct Pattern {
-    /// Those of its own nodes and edges. Lower ones belong to the patterns around it.
+    /// Its `match`, or without one, the map that holds its other keys.
+    pub span: Option<Span>,
+    /// Those of its own nodes and edges, and last of its values. Lower ones belong to what is around it.
     pub registers: Range<usize>,
+    /// By register, with the outer ones.
+    pub variables: Vec<Variable>,
     /// Its own nodes, and the outer ones that it mentions, with the types that it allows.
     pub nodes: Vec<PatternNode>,
     pub edges: Vec<PatternEdge>,
     pub paths: Vec<Path>,
     /// The pairs that injectivity keeps apart.
     pub distinct: Vec<[Register; 2]>,
+    pub values: Vec<Arc<NamedValue>>,
     pub filters: Vec<Expr>,
     pub conditions: Vec<Condition>,
     pub order: Order,
@@ -61,6 +72,7 @@ pub struct Path {
     pub edges: Vec<EdgeTypeId>,
     pub may_be_empty: bool,
     pub may_repeat: bool,
+    pub span: Span,
 }
 
 #[derive(Clone)]
@@ -87,8 +99,17 @@ pub struct OrderKey {
 }
 
 impl OrderKey {
-    fn new(value: Expr, descending: bool) -> Self {
-        Self { compiled: Arc::new(Operand::new(&value)), value, descending }
+    fn new(value: Expr, descending: bool) -> Result<Self> {
+        match value.kind {
+            Kind::Negate(value) => Self::new(*value, !descending),
+            _ if value.ty.is_ordered() => {
+                Ok(Self { compiled: Arc::new(Operand::new(&value)), value, descending })
+            }
+            _ => Err(value
+                .span
+                .error(format!("{} has no order", value.ty.describe()))
+                .with_hint("order by numbers or strings, such as `rank(node)` or `position(edge)`")),
+        }
     }
 }
 
@@ -97,18 +118,36 @@ impl Pattern {
         self.nodes.iter().filter(|node| node.known.is_none())
     }
 
+    /// The registers of its own values.
+    pub fn value_registers(&self) -> Range<usize> {
+        self.registers.end - self.values.len()..self.registers.end
+    }
+
+    /// The patterns of its conditions and aggregates.
+    pub fn inner(&self) -> impl Iterator<Item = &Pattern> {
+        let aggregates = self.values.iter().flat_map(|value| &value.aggregate).map(|it| &it.plan.pattern);
+        aggregates.chain(self.conditions.iter().map(|condition| &condition.plan.pattern))
+    }
+
+    fn order_keys(&self) -> impl Iterator<Item = &Expr> {
+        let keys = if let Order::Keys(keys) = &self.order { &keys[..] } else { &[] };
+        keys.iter().map(|key| &key.value)
+    }
+
     /// The registers of outer patterns that it reads.
-    fn outer_registers(&self) -> Vec<Register> {
+    pub fn outer_registers(&self) -> Vec<Register> {
         let mut used: Vec<_> = self.nodes.iter().map(|node| node.register).collect();
         used.extend(self.distinct.iter().flatten());
-        used.extend(self.filters.iter().flat_map(Expr::registers));
+        used.extend(self.filters.iter().chain(self.order_keys()).flat_map(Expr::registers));
+        used.extend(self.values.iter().flat_map(|value| value.inputs()));
         used.extend(self.conditions.iter().flat_map(|condition| condition.plan.pattern.outer_registers()));
         used.retain(|register| register.index() < self.registers.start);
         used
     }
 
     fn needs_guards(&self) -> bool {
-        self.filters.iter().any(Expr::needs_guards)
+        self.filters.iter().chain(self.order_keys()).any(Expr::needs_guards)
+            || self.values.iter().any(|value| value.needs_guards())
             || self.conditions.iter().any(|inner| inner.plan.pattern.needs_guards())
     }
 }

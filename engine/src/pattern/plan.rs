@@ -1,11 +1,12 @@
 //! Search plans: lists of instructions that bind and test registers, with backtracking.
 
 use super::lookup::Lookup;
-use super::{Condition, Path, Pattern, planner};
+use super::{Condition, NamedValue, Path, Pattern, planner};
 use crate::expr::{Operand, Thunk};
 use crate::graph::Graph;
 use crate::ids::{Direction, EdgeTypeId, Register, TypeSet};
 use crate::metamodel::Metamodel;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The ways to search for one pattern. All are made before the run, and the graph's counts choose.
@@ -77,6 +78,8 @@ pub(super) enum Op {
         wanted: bool,
     },
     Condition(Condition),
+    /// Puts a value in its register, and fails if there is none.
+    Compute(Arc<NamedValue>),
 }
 
 /// One edge of a pattern, followed in one direction.

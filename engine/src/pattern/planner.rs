@@ -6,11 +6,12 @@
 
 use super::lookup::{Lookup, Seeking};
 use super::plan::{Instruction, Op, Search, Step};
-use super::{Condition, Order, Path, Pattern, PatternEdge};
+use super::{Condition, NamedValue, Order, Path, Pattern, PatternEdge};
 use crate::expr::{Comparison, Expr, GraphFunction, Kind, Operand};
 use crate::graph::IndexSource;
 use crate::ids::{Direction, Register, TypeSet};
 use crate::metamodel::Metamodel;
+use std::sync::Arc;
 
 /// Searches are made for at most this many choices of starts.
 const MAX_SEARCHES: usize = 64;
@@ -43,7 +44,9 @@ pub(super) fn searches(pattern: &Pattern, metamodel: &Metamodel) -> Vec<Search> 
 /// The tests of a match whose nodes and edges are all still there.
 pub(super) fn recheck(pattern: &Pattern, metamodel: &Metamodel) -> Search {
     let mut planner = Planner::new(pattern, metamodel);
-    planner.bound.fill(true);
+    // A node may have been retyped since.
+    pattern.own_nodes().for_each(|node| planner.bind(node.register, metamodel.any_node()));
+    planner.bound[..pattern.value_registers().start].fill(true);
     planner.distinct.clear();
     planner.place_tests();
     planner.finish()
@@ -58,6 +61,7 @@ struct Planner<'a> {
     edges: Vec<PatternEdge>,
     paths: Vec<&'a Path>,
     distinct: Vec<[Register; 2]>,
+    values: Vec<&'a Arc<NamedValue>>,
     filters: Vec<&'a Expr>,
     conditions: Vec<&'a Condition>,
 }
@@ -72,6 +76,7 @@ impl<'a> Planner<'a> {
             edges: pattern.edges.clone(),
             paths: pattern.paths.iter().collect(),
             distinct: pattern.distinct.clone(),
+            values: pattern.values.iter().collect(),
             filters: pattern.filters.iter().filter(|filter| !filter.needs_guards()).collect(),
             conditions: pattern
                 .conditions
@@ -257,18 +262,59 @@ impl<'a> Planner<'a> {
                 .map(|path| Op::IsPath(Box::new(path.clone()))),
         );
         tests.into_iter().for_each(|test| self.search.push(test));
+        let is_due = |value: &&&Arc<NamedValue>| {
+            !value.needs_guards() && self.are_bound(&value.inputs()) && self.is_awaited(value.register)
+        };
+        if let Some(value) = self.values.iter().find(is_due) {
+            self.compute(vec![value.register]);
+            self.place_tests();
+        }
     }
 
-    /// What could fail comes last and in the order written, so that all else guards it.
+    /// Whether a test that can be placed early needs this value.
+    fn is_awaited(&self, value: Register) -> bool {
+        self.filters.iter().any(|filter| filter.registers().contains(&value))
+            || self
+                .conditions
+                .iter()
+                .any(|condition| condition.plan.pattern.outer_registers().contains(&value))
+            || self
+                .values
+                .iter()
+                .any(|other| other.inputs().contains(&value) && self.is_awaited(other.register))
+    }
+
+    /// Computes those of these registers that are values and not known yet, after all that they need.
+    fn compute(&mut self, registers: Vec<Register>) {
+        for register in registers {
+            if let Some(index) = self.values.iter().position(|value| value.register == register) {
+                let value = self.values.remove(index);
+                self.compute(value.inputs());
+                self.search.push(Op::Compute(value.clone()));
+                self.bound[register.index()] = true;
+            }
+        }
+    }
+
+    /// What could fail comes last and in the order written, so that all else guards it. So does what
+    /// waits for such a value.
     fn finish(mut self) -> Search {
-        for filter in self.pattern.filters.iter().filter(|filter| filter.needs_guards()) {
-            self.search.push(Op::Test(Operand::new(filter).into_thunk()));
+        let pattern = self.pattern;
+        for filter in &pattern.filters {
+            if filter.needs_guards() || self.filters.iter().any(|waiting| std::ptr::eq(*waiting, filter)) {
+                self.compute(filter.registers());
+                self.search.push(Op::Test(Operand::new(filter).into_thunk()));
+            }
         }
-        for condition in
-            self.pattern.conditions.iter().filter(|condition| condition.plan.pattern.needs_guards())
-        {
-            self.search.push(Op::Condition(condition.clone()));
+        for condition in &pattern.conditions {
+            let inner = &condition.plan.pattern;
+            if inner.needs_guards() || self.conditions.iter().any(|waiting| std::ptr::eq(*waiting, condition))
+            {
+                self.compute(inner.outer_registers());
+                self.search.push(Op::Condition(condition.clone()));
+            }
         }
+        self.compute(pattern.values.iter().map(|value| value.register).collect());
         self.search
     }
 }

@@ -1,111 +1,38 @@
-//! Reads `match`, `where`, `unless`, `require`, `injective` and `order` into a [`Pattern`].
+//! Reads `match`, `let`, `where`, `unless`, `require`, `injective` and `order` into a [`Pattern`].
 
 use super::infer::{Link, narrow};
 use super::syntax::{self, Word, Written, WrittenPattern};
-use super::{Condition, Order, OrderKey, Path, Pattern, PatternEdge, PatternNode, Plan};
-use crate::expr::{Ast, Binding, Effects, Expr, Kind, Scope, parse_expression, parse_template};
+use super::{
+    Condition, Context, Order, OrderKey, Path, Pattern, PatternEdge, PatternNode, Plan, Role, Variable,
+};
+use crate::expr::{Ast, Effects, parse_expression};
 use crate::ids::{Register, TypeSet};
-use crate::metamodel::Metamodel;
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result, Span};
 use crate::value::Type;
 use std::sync::Arc;
 
 /// The keys that [`Context::read_pattern`] reads.
-pub const PATTERN_KEYS: [&str; 6] = ["match", "where", "unless", "require", "injective", "order"];
+pub const PATTERN_KEYS: [&str; 7] = ["match", "let", "where", "unless", "require", "injective", "order"];
+pub const CONDITION_KEYS: [&str; 7] = ["doc", "match", "let", "where", "unless", "require", "injective"];
 
-#[derive(Clone)]
-pub struct Variable {
-    /// An element that is written without a name gets one that code cannot spell.
-    pub name: String,
-    pub ty: Type,
-    pub span: Span,
-    /// It exists only once the rule is applied.
-    pub is_created: bool,
-}
-
-impl Variable {
-    pub fn is_named(&self) -> bool {
-        !self.name.starts_with('#')
-    }
-}
-
-/// The variables in scope at one place in a rule. A variable's index is its register.
-#[derive(Clone)]
-pub struct Context<'a> {
-    pub metamodel: &'a Metamodel,
-    globals: Scope<'a>,
-    pub variables: Vec<Variable>,
-}
-
-impl<'a> Context<'a> {
-    /// `globals` has the parameters and functions.
-    pub fn new(metamodel: &'a Metamodel, globals: Scope<'a>) -> Self {
-        Self { metamodel, globals, variables: Vec::new() }
-    }
-
-    pub fn find(&self, name: &str) -> Option<Register> {
-        self.variables.iter().position(|variable| variable.name == name).map(|index| Register(index as u8))
-    }
-
-    /// The variable that a YAML value names.
-    pub fn read_variable(&self, node: Node<'_>) -> Result<Register> {
-        let name = node.text("a variable")?;
-        self.find(name).ok_or_else(|| {
-            let known =
-                self.variables.iter().filter(|variable| variable.is_named()).map(|variable| &variable.name);
-            node.error(format!("unknown variable `{name}`")).suggesting(name, known)
-        })
-    }
-
-    pub fn declare(
-        &mut self,
-        name: Option<&str>,
-        ty: Type,
-        span: &Span,
-        is_created: bool,
-    ) -> Result<Register> {
-        let register = u8::try_from(self.variables.len()).map_err(|_| {
-            span.error("a rule has at most 256 nodes and edges")
-                .with_hint("split it, and join the parts in a program")
-        })?;
-        let name = name.map_or_else(|| format!("#{register}"), Into::into);
-        self.variables.push(Variable { name, ty, span: span.clone(), is_created });
-        Ok(Register(register))
-    }
-
-    /// The names for code. Created variables are among them only for code that may change things.
-    pub fn scope(&self, with_created: bool) -> Scope<'a> {
-        let mut scope = self.globals.clone();
-        for (register, variable) in (0..=u8::MAX).zip(&self.variables) {
-            if with_created || !variable.is_created {
-                scope.bind(&variable.name, Binding::Element(Register(register), variable.ty));
-            }
-        }
-        scope
-    }
-
-    /// Reads an expression over the matched variables that changes nothing.
-    pub fn read_expression(&self, node: Node<'_>, wanted: Option<Type>) -> Result<Expr> {
-        self.scope(false).lower(&parse_expression(&node.snippet("an expression")?)?, wanted, Effects::NONE)
-    }
-
-    /// Reads text with `${expression}` in it.
-    pub fn read_template(&self, node: Node<'_>) -> Result<Expr> {
-        self.scope(false).lower(&parse_template(&node.snippet("text")?)?, Some(Type::Str), Effects::NONE)
-    }
-
+impl Context<'_> {
     /// Reads the keys of `fields` that are among [`PATTERN_KEYS`], and declares the variables.
     pub fn read_pattern(&mut self, fields: Fields<'_>) -> Result<Pattern, Diagnostics> {
+        self.read_pattern_in(fields.get("match"), fields)
+    }
+
+    /// As [`Context::read_pattern`], with `text` in place of `match`.
+    pub(super) fn read_pattern_in(
+        &mut self,
+        text: Option<Node<'_>>,
+        fields: Fields<'_>,
+    ) -> Result<Pattern, Diagnostics> {
         let mut errors = Diagnostics::default();
-        let mut pattern = self.read_elements(fields.get("match"), fields.get("injective"), &mut errors)?;
+        let mut pattern = self.read_elements(text, Some(fields), &mut errors)?;
         if let Some(filter) = fields.get("where").and_then(|node| errors.keep(node.snippet("a condition"))) {
             for conjunct in errors.keep(parse_expression(&filter)).iter().flat_map(Ast::conjuncts) {
-                pattern.filters.extend(errors.keep(self.scope(false).lower(
-                    conjunct,
-                    Some(Type::Bool),
-                    Effects::NONE,
-                )));
+                pattern.filters.extend(errors.keep(self.lower(conjunct, Some(Type::Bool), Effects::NONE)));
             }
         }
         for (key, must_match) in [("require", true), ("unless", false)] {
@@ -122,9 +49,7 @@ impl<'a> Context<'a> {
 
     fn read_condition(&mut self, node: Node<'_>) -> Result<Pattern, Diagnostics> {
         if node.is_map() {
-            return self.read_pattern(
-                node.fields("a condition", &["doc", "match", "where", "unless", "require", "injective"])?,
-            );
+            return self.read_pattern(node.fields("a condition", &CONDITION_KEYS)?);
         }
         let mut errors = Diagnostics::default();
         let pattern = self.read_elements(Some(node), None, &mut errors)?;
@@ -135,12 +60,13 @@ impl<'a> Context<'a> {
     fn read_elements(
         &mut self,
         text: Option<Node<'_>>,
-        injective: Option<Node<'_>>,
+        fields: Option<Fields<'_>>,
         errors: &mut Diagnostics,
     ) -> Result<Pattern, Diagnostics> {
         let parse = |text: Node<'_>| syntax::parse(&text.snippet("a pattern")?);
         let written = text.map_or(Ok(WrittenPattern::default()), parse)?;
-        let mut pattern = Pattern { registers: self.variables.len()..0, ..Pattern::default() };
+        let span = text.or(fields.map(|fields| fields.node)).map(Node::span);
+        let mut pattern = Pattern { registers: self.variables.len()..0, span, ..Pattern::default() };
         let mut mentions = Vec::new();
         for node in &written.nodes {
             mentions.extend(errors.keep(self.mention(node, &mut pattern)));
@@ -161,19 +87,19 @@ impl<'a> Context<'a> {
         for link in &links {
             holders.extend(self.add_link(link, &mut pattern)?.map(|register| (register, link.written)));
         }
+        let unsettled = std::mem::replace(&mut self.settled, self.variables.len());
+        let injective = fields.and_then(|fields| fields.get("injective"));
+        pattern.distinct = errors.keep(self.distinct_pairs(unsettled, injective)).unwrap_or_default();
+        pattern.values = fields.map_or(Ok(Vec::new()), |fields| self.read_values(fields))?;
         pattern.registers.end = self.variables.len();
-        for (register, (name, value)) in
-            holders.iter().flat_map(|(at, holder)| holder.values.iter().map(move |value| (at, value)))
+        pattern.variables = self.variables.clone();
+        for (holder, (name, value)) in
+            holders.iter().flat_map(|(at, holder)| holder.values.iter().map(move |value| (*at, value)))
         {
-            let holder = &self.variables[register.index()].name;
             let equality = parse_expression(value)
-                .map(|value| Ast::attribute_equals(holder, &name.text, &name.span, value));
-            pattern.filters.extend(errors.keep(
-                equality.and_then(|ast| self.scope(false).lower(&ast, Some(Type::Bool), Effects::NONE)),
-            ));
+                .and_then(|value| self.equality(holder, &name.text, &name.span, value));
+            pattern.filters.extend(errors.keep(equality));
         }
-        pattern.distinct =
-            errors.keep(self.distinct_pairs(pattern.registers.start, injective)).unwrap_or_default();
         Ok(pattern)
     }
 
@@ -193,8 +119,8 @@ impl<'a> Context<'a> {
         };
         let types = node.labels.first().map_or(Ok(self.metamodel.any_node()), written_types)?;
         let name = node.variable.as_ref().map(|word| word.text.as_str());
-        let Some(register) = name.and_then(|name| self.find(name)) else {
-            let register = self.declare(name, Type::Node(types), &node.span, false)?;
+        let Some(register) = name.and_then(|name| self.find_matched(name)) else {
+            let register = self.declare(name, Type::Node(types), &node.span, Role::Matched)?;
             pattern.nodes.push(PatternNode { register, types, known: None });
             return Ok(pattern.nodes.len() - 1);
         };
@@ -217,7 +143,10 @@ impl<'a> Context<'a> {
 
     fn matched_node(&self, register: Register, span: &Span) -> Result<TypeSet> {
         match &self.variables[register.index()] {
-            Variable { ty: Type::Node(types), is_created: false, .. } => Ok(*types),
+            Variable { ty: Type::Node(types), role: Role::Matched, .. } => Ok(*types),
+            Variable { role: Role::Value, name, .. } => Err(span
+                .error(format!("`{name}` is a value, and a pattern cannot mention it"))
+                .with_hint("give the node another name, and compare the two in `where`")),
             Variable { ty: Type::Node(_), name, .. } => Err(span
                 .error(format!("`{name}` is created only after all matches are found"))
                 .with_hint("it can be used in `create` and `do`")),
@@ -245,7 +174,8 @@ impl<'a> Context<'a> {
                     .with_hint(hint));
             }
             let (may_be_empty, may_repeat) = (written.repetition == Some('*'), written.repetition.is_some());
-            pattern.paths.push(Path { ends, edges: link.candidates.clone(), may_be_empty, may_repeat });
+            let (edges, span) = (link.candidates.clone(), written.span.clone());
+            pattern.paths.push(Path { ends, edges, may_be_empty, may_repeat, span });
             return Ok(None);
         }
         if let Some(name) = name.filter(|name| self.find(name).is_some()) {
@@ -255,7 +185,7 @@ impl<'a> Context<'a> {
                 .with_hint("give this edge another name"));
         }
         let ty = link.edge_type(self.metamodel)?;
-        let register = self.declare(name, Type::Edge(ty), &written.span, false)?;
+        let register = self.declare(name, Type::Edge(ty), &written.span, Role::Matched)?;
         pattern.edges.push(PatternEdge { register, ty, ends });
         Ok(Some(register))
     }
@@ -280,7 +210,7 @@ impl<'a> Context<'a> {
             _ => {}
         }
         let could_coincide = |a: &Variable, b: &Variable| match (a.ty, b.ty) {
-            _ if a.is_created || b.is_created => false,
+            _ if a.role != Role::Matched || b.role != Role::Matched => false,
             (Type::Node(a), Type::Node(b)) => a.overlaps(b),
             (a, b) => a == b,
         };
@@ -306,18 +236,7 @@ impl<'a> Context<'a> {
         let mut keys = Vec::new();
         for item in written.items() {
             for ast in parse_expression(&item.snippet("an expression")?)?.items() {
-                keys.push(match self.scope(false).lower(ast, None, Effects::NONE)? {
-                    Expr { kind: Kind::Negate(value), .. } => OrderKey::new(*value, !is_max),
-                    value if value.ty.is_ordered() => OrderKey::new(value, is_max),
-                    value => {
-                        let error = value.span.error(format!("{} has no order", value.ty.describe()));
-                        return Err(error
-                            .with_hint(
-                                "order by numbers or strings, such as `rank(node)` or `position(edge)`",
-                            )
-                            .into());
-                    }
-                });
+                keys.push(OrderKey::new(self.lower(ast, None, Effects::NONE)?, is_max)?);
             }
         }
         Ok(Order::Keys(keys))

@@ -115,19 +115,21 @@ impl Reader<'_> {
         }
     }
 
-    fn word(&self, input: &mut Input<'_>) -> Parsed<Word> {
-        let letters = take_while(1.., |c: char| c.is_alphanumeric() || c == '_');
+    /// The name of a type may have a dot, as in `target.Place`.
+    fn word(&self, input: &mut Input<'_>, is_type: bool) -> Parsed<Word> {
+        let letters = take_while(1.., |c: char| c.is_alphanumeric() || c == '_' || (is_type && c == '.'));
         let (text, range): (&str, _) = letters.with_span().context("a name").parse_next(input)?;
         blank(input)?;
         Ok(Word { text: text.into(), span: self.0.span_of(range) })
     }
 
     fn inside(&self, input: &mut Input<'_>, open: Range<usize>, is_edge: bool) -> Parsed<Written> {
-        let word = |input: &mut Input<'_>| self.word(input);
+        let [word, label] =
+            [false, !is_edge].map(|is_type| move |input: &mut Input<'_>| self.word(input, is_type));
         let mut written = Written { variable: opt(word).parse_next(input)?, ..self.bare(open) };
         if opt(symbol(":")).parse_next(input)?.is_some() {
             let most = if is_edge { usize::MAX } else { 1 };
-            written.labels = separated(1..=most, word, (symbol("|"), opt(symbol(":")))).parse_next(input)?;
+            written.labels = separated(1..=most, label, (symbol("|"), opt(symbol(":")))).parse_next(input)?;
         }
         if is_edge {
             written.repetition =
@@ -146,7 +148,7 @@ impl Reader<'_> {
     }
 
     fn value(&self, input: &mut Input<'_>) -> Parsed<(Word, Snippet)> {
-        let name = self.word(input)?;
+        let name = self.word(input, false)?;
         symbol(":").context("`:` and a value").parse_next(input)?;
         let code = |input: &mut Input<'_>| {
             let length = code_length(input, &[',', '}']).filter(|&length| length > 0);

@@ -1,5 +1,6 @@
 //! Checks: patterns whose matches are findings.
 
+use super::{Rewrite, rewrite_keys};
 use crate::expr::{Effects, Expr, HeldCall, Kind, Outcome, parse_expression};
 use crate::ids::Register;
 use crate::pattern::{Context, Matcher, PATTERN_KEYS, Plan};
@@ -7,9 +8,16 @@ use crate::text::yaml::Node;
 use crate::text::{Diagnostic, Diagnostics, Result, Severity};
 use crate::value::{Type, Value};
 
+/// The keys of a check.
+pub fn check_keys() -> Vec<&'static str> {
+    [PATTERN_KEYS, ["doc", "at", "severity", "message", "hint", "compiles", "repair"]].concat()
+}
+
 pub struct Check {
     pub plan: Plan,
     pub severity: Severity,
+    /// What `check --fix` does at a finding. The check's variables are in its scope.
+    pub repair: Option<Rewrite>,
     /// Whose place in the model file a finding points to.
     at: Option<Expr>,
     message: Option<Expr>,
@@ -22,14 +30,20 @@ pub struct Check {
 
 impl Check {
     pub(super) fn read(node: Node<'_>, mut context: Context<'_>) -> Result<Self, Diagnostics> {
-        let own_keys = ["doc", "at", "severity", "message", "hint", "compiles"];
-        let fields = node.fields("a check", &[PATTERN_KEYS, own_keys].concat())?;
+        let fields = node.fields("a check", &check_keys())?;
         let plan = Plan::new(context.read_pattern(fields)?, context.metamodel);
         let mut errors = Diagnostics::default();
         let severities = [Severity::Error, Severity::Warning].map(|severity| (severity.name(), severity));
         let nodes =
             plan.pattern.own_nodes().map(|node| (&context.variables[node.register.index()], node.register));
+        let read_repair = |repair: Node<'_>| match fields.get("compiles") {
+            Some(_) => {
+                Err(repair.error("code that does not compile has no repair").with_hint("leave it out").into())
+            }
+            None => Rewrite::read(repair.fields("a repair", &rewrite_keys())?, context.clone()),
+        };
         let check = Self {
+            repair: fields.get("repair").and_then(|node| errors.keep(read_repair(node))),
             severity: fields
                 .get("severity")
                 .and_then(|word| errors.keep(word.choice(&severities)))
@@ -44,6 +58,11 @@ impl Check {
                 .collect(),
             plan,
         };
+        let implied = match (&check.message, &check.at) {
+            (None, _) => check.named.len(),
+            (_, at) => usize::from(at.is_none()),
+        };
+        check.named.iter().take(implied).for_each(|(_, node)| context.variables[node.index()].note_use());
         errors.finish().map(|()| check)
     }
 
@@ -112,11 +131,7 @@ fn read_place(node: Node<'_>, context: &Context<'_>) -> Result<Expr> {
 impl Context<'_> {
     /// Reads `run(code, ...)`, for a reader that wants the code compiled and not run.
     pub fn read_held_call(&self, node: Node<'_>) -> Result<Box<HeldCall>> {
-        match self
-            .scope(false)
-            .lower(&parse_expression(&node.snippet("a call of `run`")?)?, None, Effects::ALL)?
-            .kind
-        {
+        match self.lower(&parse_expression(&node.snippet("a call of `run`")?)?, None, Effects::ALL)?.kind {
             Kind::Run(call) => Ok(call),
             _ => Err(node
                 .error("expected a call of `run`")

@@ -1,7 +1,7 @@
 //! Programs as one flat list of instructions, each with where to go on success and on failure.
 
 use super::program::{Guarded, Step};
-use crate::expr::Operand;
+use super::{Arguments, Call};
 use crate::text::Span;
 
 pub type Address = u32;
@@ -15,12 +15,12 @@ pub struct Instruction {
 #[repr(u8)]
 pub enum Op {
     /// Applies a rule once.
-    Apply(usize, Span),
+    Apply(Call),
     /// Applies a rule for as long as it matches.
-    Exhaust(usize),
-    ApplyEverywhere(usize),
+    Exhaust(Call),
+    ApplyEverywhere(Call),
     Checkpoint,
-    Call(usize, Span),
+    Call(Call),
     /// Ends a program with success or failure.
     Return(bool),
     /// Opens a transaction, which for the test of an `if` is never kept.
@@ -32,7 +32,7 @@ pub enum Op {
     /// Ends a round of a `repeat` that may have applied no rule.
     WatchProgress(Span),
     /// Pushes a counter.
-    StartCounting(Box<Operand<i64>>, Span),
+    StartCounting(Arguments),
     /// Succeeds while the counter is above 0, and lowers it.
     Count,
     StopCounting,
@@ -51,7 +51,7 @@ pub struct Flow {
 
 impl Flow {
     /// Adds the body of a program, and returns its entry.
-    pub(super) fn add_program(&mut self, body: &Step) -> Address {
+    pub(super) fn add_program(&mut self, body: Step) -> Address {
         let exits = [false, true].map(|succeeded| self.add(Op::Return(succeeded), [0; 2]));
         self.step(body, exits)
     }
@@ -67,57 +67,58 @@ impl Flow {
     }
 
     /// Adds a step that goes on to `exits`, and returns its entry. Steps are added last to first.
-    fn step(&mut self, step: &Step, exits @ [failure, success]: [Address; 2]) -> Address {
+    fn step(&mut self, step: Step, exits @ [failure, success]: [Address; 2]) -> Address {
         match step {
-            Step::Rule(rule, span) => self.add(Op::Apply(*rule, span.clone()), exits),
-            Step::Program(program, span) => self.add(Op::Call(*program, span.clone()), exits),
+            Step::Rule(call) => self.add(Op::Apply(call), exits),
+            Step::Program(call) => self.add(Op::Call(call), exits),
             Step::Checkpoint => self.then(Op::Checkpoint, success),
-            Step::All(rule) => self.then(Op::ApplyEverywhere(*rule), success),
+            Step::All(call) => self.then(Op::ApplyEverywhere(call), success),
             Step::Sequence(steps) => {
-                steps.iter().rfold(success, |next, step| self.step(step, [failure, next]))
+                steps.into_iter().rfold(success, |next, step| self.step(step, [failure, next]))
             }
             Step::First(choices) => {
-                choices.iter().rfold(failure, |next, choice| self.guarded(choice, [next, success]))
+                choices.into_iter().rfold(failure, |next, choice| self.guarded(choice, [next, success]))
             }
-            Step::Try(body) => self.guarded(body, [success; 2]),
-            Step::Repeat(body, _) if let Step::Rule(rule, _) = body.step => {
-                self.then(Op::Exhaust(rule), success)
-            }
-            Step::Repeat(body, span) => self.repeat(body, span, success),
+            Step::Try(body) => self.guarded(*body, [success; 2]),
+            Step::Repeat(body, span) => match body.step {
+                Step::Rule(call) => self.then(Op::Exhaust(call), success),
+                _ => self.repeat(*body, span, success),
+            },
             Step::Times(count, body) => {
                 let [failure, success] = exits.map(|exit| self.then(Op::StopCounting, exit));
                 let test = self.then(Op::Count, success);
-                self.instructions[test as usize].next[1] = self.step(body, [failure, test]);
-                self.then(Op::StartCounting(Box::new(Operand::new(count)), count.span.clone()), test)
+                self.instructions[test as usize].next[1] = self.step(*body, [failure, test]);
+                self.add(Op::StartCounting(count), [exits[0], test])
             }
             Step::Any(choices) => {
                 let exits = [self.then(Op::Choose, failure), self.then(Op::StopChoosing, success)];
-                let entries = choices.iter().map(|choice| self.guarded(choice, exits)).collect();
+                let entries = choices.into_iter().map(|choice| self.guarded(choice, exits)).collect();
                 self.then(Op::StartChoosing(entries), exits[0])
             }
             Step::If(parts) => {
-                let branches = [&parts[2], &parts[1]].map(|branch| self.step(branch, exits));
+                let [test, yes, no] = *parts;
+                let branches = [no, yes].map(|branch| self.step(branch, exits));
                 let undone = branches.map(|branch| self.then(Op::RollBack, branch));
-                let test = self.step(&parts[0], undone);
+                let test = self.step(test, undone);
                 self.then(Op::Begin { is_test: true }, test)
             }
         }
     }
 
-    fn guarded(&mut self, guarded: &Guarded, exits: [Address; 2]) -> Address {
+    fn guarded(&mut self, guarded: Guarded, exits: [Address; 2]) -> Address {
         if !guarded.needs_undo {
-            return self.step(&guarded.step, exits);
+            return self.step(guarded.step, exits);
         }
         let exits = [self.then(Op::RollBack, exits[0]), self.then(Op::Commit, exits[1])];
-        let entry = self.step(&guarded.step, exits);
+        let entry = self.step(guarded.step, exits);
         self.then(Op::Begin { is_test: false }, entry)
     }
 
-    fn repeat(&mut self, body: &Guarded, span: &Span, exit: Address) -> Address {
-        let again = self.then(Op::WatchProgress(span.clone()), exit);
+    fn repeat(&mut self, body: Guarded, span: Span, exit: Address) -> Address {
+        let (again, may_idle) = (self.then(Op::WatchProgress(span), exit), body.may_idle);
         let entry = self.guarded(body, [exit, again]);
         self.instructions[again as usize].next = [entry; 2];
-        if !body.may_idle {
+        if !may_idle {
             let jumps = self.instructions[again as usize + 1..]
                 .iter_mut()
                 .flat_map(|instruction| &mut instruction.next);

@@ -1,21 +1,31 @@
 //! Rule sets: rules, checks and programs, typed and planned.
 
+mod call;
 mod check;
+mod creation;
 mod flow;
+mod lint;
 mod program;
 mod read;
 mod rewrite;
+mod rule;
+mod steps;
 
-pub use check::Check;
+pub use call::{Arguments, Call};
+pub use check::{Check, check_keys};
+pub use creation::{Creation, NewEdge, NewNode, Retyping};
 pub use flow::{Address, Flow, Instruction, Op};
-pub use program::Program;
-pub use rewrite::{Creation, NewEdge, NewNode, Rewrite};
+pub use program::{PROGRAM_KEYS, Program};
+pub use read::RULE_FILE_KEYS;
+pub use rewrite::{Rewrite, rewrite_keys};
+pub use rule::{Parameters, Rule, rule_keys};
+pub use steps::STEP_KEYS;
 
 use crate::expr::{Binding, Functions, Scope};
 use crate::metamodel::Metamodel;
 use crate::pattern::Context;
 use crate::text::yaml::Document;
-use crate::text::{Diagnostic, Location, Result, SourceFile, Span};
+use crate::text::{Diagnostic, Location, Result, SourceFile};
 use crate::value::{Type, Value, intern, read_value};
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
@@ -32,13 +42,8 @@ pub struct RuleSet {
     pub checks: IndexMap<Text, Check>,
     pub programs: IndexMap<Text, Program>,
     pub flow: Flow,
-}
-
-pub struct Rule {
-    pub span: Span,
-    pub rewrite: Rewrite,
-    /// The metamodel counts its applications as events.
-    pub is_event: bool,
+    /// What loads, but is probably a mistake.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl RuleSet {
@@ -49,6 +54,27 @@ impl RuleSet {
             scope.bind(name, Binding::Parameter(index, *ty));
         }
         Context::new(metamodel, scope)
+    }
+
+    pub fn rule(&self, name: &str) -> Result<(&Text, &Rule)> {
+        let unknown =
+            || Diagnostic::new(format!("there is no rule `{name}`")).suggesting(name, self.rules.keys());
+        self.rules.get_key_value(name).ok_or_else(unknown)
+    }
+
+    /// Where a run of this program, or of this rule once, starts.
+    pub fn entry(&self, name: &str) -> Result<Address> {
+        let program = self.programs.get(name).map(|program| (program.entry, &program.parameters));
+        match program.or(self.rules.get(name).map(|rule| (rule.entry, &rule.parameters))) {
+            Some((entry, parameters)) if parameters.is_empty() => Ok(entry),
+            Some(_) => {
+                Err(Diagnostic::new(format!("`{name}` has parameters, so a run cannot start with it"))
+                    .with_hint(format!("call it from a program, as in `main: {name}(...)`")))
+            }
+            None => Err(Diagnostic::new(format!("the rules have no program or rule `{name}`"))
+                .suggesting(name, self.programs.keys().chain(self.rules.keys()))
+                .with_note("`--program` chooses what to run; a metamodel names its rule files in `rules`")),
+        }
     }
 
     /// The values of the parameters, in the order that an evaluator expects.

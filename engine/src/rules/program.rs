@@ -1,37 +1,38 @@
 //! Programs: which rules are applied when.
 
 use super::read::Written;
-use super::{Address, Flow};
-use crate::expr::Expr;
-use crate::pattern::Context;
-use crate::text::yaml::Node;
+use super::steps::Reader;
+use super::{Address, Arguments, Call, Flow, Parameters, Rule};
+use crate::pattern::{Context, Variable};
 use crate::text::{Diagnostics, Result, Span};
-use crate::value::Type;
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
 
-/// The step that marks a point between whole events.
-pub const CHECKPOINT: &str = "checkpoint";
-const KEYS: [&str; 10] = ["repeat", "times", "first", "any", "all", "try", "if", "do", "then", "else"];
+/// The keys of a program that is more than a step.
+pub const PROGRAM_KEYS: [&str; 3] = ["doc", "params", "do"];
 
 pub struct Program {
     /// Where it starts in the rule set's [`Flow`].
     pub entry: Address,
+    /// They are its first variables.
+    pub parameters: Parameters,
+    /// The most variables that it has at once.
+    pub width: usize,
+    pub(super) variables: Vec<Variable>,
     /// It may reach a checkpoint.
     pub has_checkpoints: bool,
 }
 
-/// Rules and programs are given by their index in the rule set.
 pub(super) enum Step {
-    Rule(usize, Span),
-    Program(usize, Span),
+    Rule(Call),
+    Program(Call),
     Checkpoint,
     Sequence(Vec<Step>),
     Repeat(Box<Guarded>, Span),
-    Times(Box<Expr>, Box<Step>),
+    Times(Arguments, Box<Step>),
     First(Vec<Guarded>),
     Any(Vec<Guarded>),
-    All(usize),
+    All(Call),
     Try(Box<Guarded>),
     /// The test, `then` and `else`.
     If(Box<[Step; 3]>),
@@ -90,7 +91,9 @@ impl Step {
         match self {
             Self::Rule(..) => Conduct { changes: true, fails: true, idles: false, ..nothing },
             Self::All(_) => Conduct { changes: true, ..nothing },
-            Self::Program(index, _) => programs[*index],
+            Self::Program(call) => {
+                Conduct { fails: call.arguments.may_fail(), ..nothing }.then(programs[call.callee])
+            }
             Self::Checkpoint => Conduct { has_checkpoints: true, ..nothing },
             Self::Sequence(steps) => {
                 steps.iter_mut().fold(nothing, |so_far, step| so_far.then(step.analyse(programs)))
@@ -98,9 +101,9 @@ impl Step {
             Self::Repeat(body, _) | Self::Try(body) => {
                 Conduct { fails: false, idles: true, ..body.analyse(programs) }
             }
-            Self::Times(_, body) => {
+            Self::Times(count, body) => {
                 let once = body.analyse(programs);
-                once.then(once).or(nothing)
+                once.then(once).or(Conduct { fails: count.may_fail(), ..nothing })
             }
             Self::First(choices) | Self::Any(choices) => {
                 let draws = is_random && choices.len() > 1;
@@ -121,23 +124,41 @@ impl Step {
     }
 }
 
+/// A rule is `None` if it has an error.
 pub(super) fn read_all(
-    programs: &Written<'_>,
-    rules: &Written<'_>,
+    written: &Written<'_>,
+    rules: &IndexMap<&str, Option<&Rule>>,
     context: &Context<'_>,
     flow: &mut Flow,
 ) -> Result<IndexMap<Text, Program>, Diagnostics> {
-    let (reader, mut errors, mut bodies) =
-        (Reader { programs, rules, context }, Diagnostics::default(), Vec::new());
-    for (name, (key, definition)) in programs {
-        if rules.contains_key(name) {
+    let (mut errors, mut signatures, mut heads) = (Diagnostics::default(), IndexMap::new(), Vec::new());
+    for (name, &(key, mut body)) in written {
+        if rules.contains_key(name.as_str()) {
             errors.push(
                 key.error(format!("`{name}` is also a rule")).with_hint("give the program another name"),
             );
         }
-        bodies.extend(errors.keep(reader.step(*definition)));
+        let (mut context, mut parameters) = (context.clone(), Vec::new());
+        if body.get("times").is_none() && PROGRAM_KEYS.iter().any(|key| body.get(key).is_some()) {
+            let fields =
+                body.fields("a program with `params` or `doc`, whose steps go under `do`", &PROGRAM_KEYS)?;
+            (parameters, body) = (context.read_parameters(fields)?, fields.require("do")?);
+        }
+        signatures.insert(name.clone(), parameters);
+        heads.push((context, body));
     }
-    errors.finish()?;
+    let (mut bodies, mut programs) = (Vec::new(), IndexMap::new());
+    for ((name, parameters), (context, body)) in signatures.iter().zip(heads) {
+        let declared = context.variables.clone();
+        let mut reader = Reader { programs: &signatures, rules, context, declared, width: 0 };
+        bodies.extend(errors.keep(reader.scoped(body)));
+        let (parameters, width, variables) = (parameters.clone(), reader.width, reader.declared);
+        programs
+            .insert(name.clone(), Program { entry: 0, parameters, width, variables, has_checkpoints: false });
+    }
+    if bodies.len() < programs.len() || !errors.0.is_empty() {
+        return Err(errors);
+    }
     // Programs may call one another in circles, so what each does is found by iteration.
     let mut known = vec![Conduct::default(); bodies.len()];
     loop {
@@ -146,82 +167,8 @@ pub(super) fn read_all(
             break;
         }
     }
-    let analysed = bodies.into_iter().zip(known).map(|(body, conduct)| Program {
-        entry: flow.add_program(&body),
-        has_checkpoints: conduct.has_checkpoints,
-    });
-    Ok(programs.keys().cloned().zip(analysed).collect())
-}
-
-struct Reader<'a> {
-    programs: &'a Written<'a>,
-    rules: &'a Written<'a>,
-    context: &'a Context<'a>,
-}
-
-impl Reader<'_> {
-    fn step(&self, node: Node<'_>) -> Result<Step, Diagnostics> {
-        if node.is_list() {
-            return self.steps(node).map(Step::Sequence);
-        }
-        if !node.is_map() {
-            return Ok(self.named(node)?);
-        }
-        let fields = node.fields("a step", &KEYS)?;
-        let (kind, value) = node
-            .pairs()
-            .find(|(key, _)| KEYS[..7].contains(&key.scalar().unwrap_or("")))
-            .ok_or_else(|| node.error("this step does not say what to do").suggesting("", &KEYS[..7]))?;
-        let kind = kind.scalar().unwrap_or("");
-        let belongs =
-            |key: &str| key == kind || matches!((kind, key), ("times", "do") | ("if", "then" | "else"));
-        if let Some((stray, _)) = node.pairs().find(|(key, _)| !belongs(key.scalar().unwrap_or(""))) {
-            let error = stray.error(format!("this key does not go with `{kind}`"));
-            return Err(error.with_hint("steps in sequence are a list: start each with `- `").into());
-        }
-        let guarded = |step| Guarded { step, needs_undo: true, may_idle: true };
-        let branch = |key| fields.get(key).map_or(Ok(Step::Sequence(Vec::new())), |branch| self.step(branch));
-        Ok(match kind {
-            "repeat" => Step::Repeat(Box::new(guarded(self.step(value)?)), node.span()),
-            "try" => Step::Try(Box::new(guarded(self.step(value)?))),
-            "first" | "any" if value.items().next().is_none() => {
-                return Err(value
-                    .error(format!("`{kind}` has nothing to choose from"))
-                    .with_hint("give it a list of steps")
-                    .into());
-            }
-            "first" => Step::First(self.steps(value)?.into_iter().map(guarded).collect()),
-            "any" => Step::Any(self.steps(value)?.into_iter().map(guarded).collect()),
-            "if" => Step::If(Box::new([self.step(value)?, branch("then")?, branch("else")?])),
-            "times" => {
-                let count = self.context.read_expression(value, Some(Type::Int))?;
-                Step::Times(Box::new(count), Box::new(self.step(fields.require("do")?)?))
-            }
-            _ => match self.step(value)? {
-                Step::Rule(rule, _) => Step::All(rule),
-                _ => {
-                    return Err(value
-                        .error("`all` takes one rule")
-                        .with_hint("`repeat` takes any step")
-                        .into());
-                }
-            },
-        })
+    for ((program, body), conduct) in programs.values_mut().zip(bodies).zip(known) {
+        (program.entry, program.has_checkpoints) = (flow.add_program(body), conduct.has_checkpoints);
     }
-
-    fn steps(&self, list: Node<'_>) -> Result<Vec<Step>, Diagnostics> {
-        let mut errors = Diagnostics::default();
-        let steps = list.items().filter_map(|step| errors.keep(self.step(step))).collect();
-        errors.finish().map(|()| steps)
-    }
-
-    fn named(&self, node: Node<'_>) -> Result<Step> {
-        let name = node.text("a step")?;
-        let rule = self.rules.get_index_of(name).map(|index| Step::Rule(index, node.span()));
-        let program = || self.programs.get_index_of(name).map(|index| Step::Program(index, node.span()));
-        rule.or_else(program).or((name == CHECKPOINT).then_some(Step::Checkpoint)).ok_or_else(|| {
-            let known = self.rules.keys().chain(self.programs.keys()).map(Text::as_str).chain([CHECKPOINT]);
-            node.error(format!("there is no rule or program `{name}`")).suggesting(name, known)
-        })
-    }
+    Ok(programs)
 }

@@ -1,7 +1,7 @@
 //! Reads rule files into one rule set.
 
-use super::program::{self, CHECKPOINT};
-use super::{Check, Rewrite, Rule, RuleSet};
+use super::steps::CHECKPOINT;
+use super::{Arguments, Call, Check, Rule, RuleSet, lint, program};
 use crate::expr::parse_functions;
 use crate::metamodel::Metamodel;
 use crate::text::yaml::{Document, Node};
@@ -11,16 +11,17 @@ use graphwright_runtime::Text;
 use indexmap::IndexMap;
 use std::sync::Arc;
 
-const KEYS: [&str; 8] = ["metamodel", "doc", "imports", "params", "functions", "rules", "checks", "programs"];
+pub const RULE_FILE_KEYS: [&str; 10] =
+    ["metamodel", "target", "links", "doc", "imports", "params", "functions", "rules", "checks", "programs"];
 
 /// Definitions as they are written, each with its key.
 pub(super) type Written<'a> = IndexMap<Text, (Node<'a>, Node<'a>)>;
 
 impl RuleSet {
-    /// Reads the rule files that the metamodel names, and then `extra`.
+    /// Reads the rule files that the metamodel names, and then `extra`. A transformation has only `extra`.
     pub fn read(metamodel: &Metamodel, extra: &[Location], library: &Library) -> Result<Self, Diagnostics> {
         let (mut set, mut errors, mut seen) = (Self::default(), Diagnostics::default(), Vec::new());
-        for document in &metamodel.documents {
+        for document in metamodel.documents.iter().filter(|_| metamodel.target.is_none()) {
             errors.keep(gather_named(document, "rules", library, &mut seen, &mut set.documents));
         }
         for location in extra {
@@ -34,25 +35,31 @@ impl RuleSet {
         errors.finish()?;
         let ([rules, checks, programs], context) = (sections, set.context(metamodel));
         for (name, (key, definition)) in &rules {
-            let rewrite = errors.keep(Rewrite::read(*definition, context.clone()));
-            set.rules.extend(
-                rewrite.map(|rewrite| (name.clone(), Rule { span: key.span(), rewrite, is_event: false })),
-            );
+            let rule = errors.keep(Rule::read(*key, *definition, context.clone()));
+            set.rules.extend(rule.map(|rule| (name.clone(), rule)));
         }
         for (name, (_, definition)) in &checks {
             set.checks.extend(
                 errors.keep(Check::read(*definition, context.clone())).map(|check| (name.clone(), check)),
             );
         }
+        let callable = rules.keys().map(|name| (name.as_str(), set.rules.get(name))).collect();
         set.programs =
-            errors.keep(program::read_all(&programs, &rules, &context, &mut set.flow)).unwrap_or_default();
+            errors.keep(program::read_all(&programs, &callable, &context, &mut set.flow)).unwrap_or_default();
         for (name, span) in metamodel.time.iter().flat_map(|time| &time.events) {
             if !rules.contains_key(name.as_str()) {
                 errors.push(span.error(format!("there is no rule `{name}`")).suggesting(name, rules.keys()));
             }
             set.rules.get_mut(name.as_str()).into_iter().for_each(|rule| rule.is_event = true);
         }
-        errors.finish().map(|()| set)
+        errors.finish()?;
+        for (callee, rule) in set.rules.values_mut().enumerate() {
+            let (span, arguments) = (rule.span.clone(), Arguments::default());
+            let call = Call { callee, span, arguments, results: Vec::new(), is_bare: true };
+            rule.entry = set.flow.add_program(program::Step::Rule(call));
+        }
+        set.warnings = lint::warnings(&set, metamodel);
+        Ok(set)
     }
 
     /// Takes the parameters and functions, and adds the rules, checks and programs to `sections`.
@@ -63,8 +70,16 @@ impl RuleSet {
         library: &Library,
         sections: &mut [Written<'a>; 3],
     ) -> Result<(), Diagnostics> {
-        let file = document.root().fields("a rule file", &KEYS)?;
+        let file = document.root().fields("a rule file", &RULE_FILE_KEYS)?;
         confirm_metamodel(file.require("metamodel")?, metamodel, library)?;
+        let is_joined =
+            metamodel.target.as_ref().is_some_and(|it| it.named_in == document.location.canonical());
+        if let Some(key) = file.get("target").or(file.get("links")).filter(|_| !is_joined) {
+            let error = key.error("only the file of a transformation has `target` and `links`");
+            return Err(error
+                .with_hint("a run takes one such file, given with `--rules`; no other file names it")
+                .into());
+        }
         for (name, value) in file.entries("params")? {
             self.parameters.insert(name.name()?.into(), infer_value(value, &metamodel.named_types)?);
         }
@@ -135,7 +150,7 @@ fn gather_named(
     documents: &mut Vec<Arc<Document>>,
 ) -> Result<()> {
     for path in from.root().get(key).into_iter().flat_map(Node::items) {
-        let location = from.location.sibling(path.text("the path of a rule file")?);
+        let location = library.rules(path.text("the path of a rule file")?, &from.location);
         gather(&location, library, seen, documents).map_err(|error| error.at(&path.span()))?;
     }
     Ok(())

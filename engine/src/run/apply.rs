@@ -1,114 +1,50 @@
-//! Applies a rule at a match: creates, runs `do`, then deletes.
+//! Applies a rule at a match: creates, runs `do`, retypes and merges, then deletes.
 
+use super::parts::{Part, Parts};
+use super::restructure::Restructuring;
+use super::variables::fits;
 use crate::expr::{Operand, Outcome};
-use crate::ids::{Direction, EdgeId, Element, NodeId};
-use crate::pattern::Matcher;
-use crate::rules::Rewrite;
+use crate::ids::{Element, Register};
+use crate::pattern::{Matcher, Plan};
+use crate::rules::{Parameters, Rewrite};
 use crate::value::Value;
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
 
 pub struct Applier<'a> {
     pub matcher: Matcher,
+    pub births: Births,
+    /// What the last rule that has results returned. A node that is gone is [`Value::Unit`].
+    pub results: Vec<Value>,
     parts: Parts<'a>,
+    restructuring: Restructuring,
     /// The initial values of the element that is being created.
     row: Vec<Value>,
-    /// The ids of the nodes and of the edges made during an `all`, whose old matches must not
-    /// take them for the elements that had those ids before.
-    births: Option<[FixedBitSet; 2]>,
 }
 
-/// A match of a rule and the matches of its `each` rules, each before those inside it.
+/// The ids of the nodes and of the edges made during an `all`, whose old matches must not take
+/// them for the elements that had those ids before.
 #[derive(Default)]
-struct Parts<'a> {
-    list: Vec<Part<'a>>,
-    registers: Vec<u32>,
-}
+pub struct Births(Option<[FixedBitSet; 2]>);
 
-#[derive(Clone, Copy)]
-struct Part<'a> {
-    rewrite: &'a Rewrite,
-    /// Where its registers are kept in `Parts::registers`.
-    start: usize,
-    /// Where those of the part around it are.
-    outer_start: usize,
-}
-
-impl<'a> Parts<'a> {
-    fn collect(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite, in_order: bool) -> Outcome<()> {
-        self.list.clear();
-        self.registers.clear();
-        self.add(matcher, rewrite, 0, in_order)
+impl Births {
+    pub fn watch(&mut self, on: bool) {
+        self.0 = on.then(Default::default);
     }
 
-    fn add(
-        &mut self,
-        matcher: &mut Matcher,
-        rewrite: &'a Rewrite,
-        outer_start: usize,
-        in_order: bool,
-    ) -> Outcome<()> {
-        let start = self.registers.len();
-        self.registers.extend_from_slice(&matcher.evaluator.registers[..rewrite.width]);
-        self.list.push(Part { rewrite, start, outer_start });
-        for inner in &rewrite.each {
-            let matches = if in_order {
-                matcher.find_all(&inner.plan, inner.component.as_ref())?
-            } else {
-                matcher.find_unordered(&inner.plan)?
-            };
-            for index in 0..matches.len() {
-                matcher.load(&matches, index);
-                self.add(matcher, inner, start, in_order)?;
-            }
-            matcher.recycle(matches);
+    #[inline(always)]
+    pub fn note(&mut self, element: Element) {
+        match (&mut self.0, element) {
+            (Some([nodes, _]), Element::Node(node)) => nodes.grow_and_insert(node.index()),
+            (Some([_, edges]), Element::Edge(edge)) => edges.grow_and_insert(edge.index()),
+            (None, _) => {}
         }
-        Ok(())
-    }
-
-    fn of(&self, part: Part<'_>) -> &[u32] {
-        &self.registers[part.start..][..part.rewrite.width]
-    }
-
-    /// The gluing condition of the double-pushout approach, for the match in the registers.
-    fn glue(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite) -> Outcome<bool> {
-        self.collect(matcher, rewrite, false)?;
-        // For each element, how many variables stand for it, and whether one of them is deleted.
-        let mut uses: FxHashMap<Element, (u32, bool)> = FxHashMap::default();
-        for &part in &self.list {
-            let (pattern, registers) = (&part.rewrite.plan.pattern, self.of(part));
-            let node = |register: crate::ids::Register| Element::Node(NodeId(registers[register.index()]));
-            let edge = |register: crate::ids::Register| Element::Edge(EdgeId(registers[register.index()]));
-            let matched = pattern
-                .own_nodes()
-                .map(|own| node(own.register))
-                .chain(pattern.edges.iter().map(|own| edge(own.register)));
-            matched.for_each(|element| uses.entry(element).or_default().0 += 1);
-            let deleted = part
-                .rewrite
-                .deleted_nodes
-                .iter()
-                .map(|&at| node(at))
-                .chain(part.rewrite.deleted_edges.iter().map(|&at| edge(at)));
-            deleted.for_each(|element| uses.entry(element).or_default().1 = true);
-        }
-        let graph = &matcher.evaluator.model.graph;
-        let goes_too = |edge| uses.get(&Element::Edge(edge)).is_some_and(|(_, is_deleted)| *is_deleted);
-        Ok(uses.iter().filter(|(_, (_, is_deleted))| *is_deleted).all(
-            |(element, (count, _))| match element {
-                Element::Node(node) => {
-                    *count == 1
-                        && Direction::BOTH.iter().all(|&way| graph.all_edges(*node, way).all(goes_too))
-                }
-                Element::Edge(_) => *count == 1,
-            },
-        ))
     }
 }
 
 impl<'a> Applier<'a> {
     pub fn new(matcher: Matcher) -> Self {
-        Self { matcher, parts: Parts::default(), row: Vec::new(), births: None }
+        let (births, parts, restructuring) = Default::default();
+        Self { matcher, births, results: Vec::new(), parts, restructuring, row: Vec::new() }
     }
 
     /// Finds the match at which the rule would be applied.
@@ -130,53 +66,62 @@ impl<'a> Applier<'a> {
         )
     }
 
-    pub fn watch_births(&mut self, on: bool) {
-        self.births = on.then(Default::default);
+    /// Whether the match in the registers, which was found before the births, still holds.
+    pub fn still_matches(&mut self, plan: &Plan) -> Outcome<bool> {
+        let Some([nodes, edges]) = &self.births.0 else { return Ok(true) };
+        let (pattern, evaluator) = (&plan.pattern, &self.matcher.evaluator);
+        let is_there = |element, born: &FixedBitSet, register: Register| {
+            evaluator.model.graph.contains(element)
+                && !born.contains(evaluator.registers[register.index()] as usize)
+        };
+        let is_whole = pattern
+            .own_nodes()
+            .all(|it| is_there(Element::Node(evaluator.node(it.register)), nodes, it.register))
+            && pattern
+                .edges
+                .iter()
+                .all(|it| is_there(Element::Edge(evaluator.edge(it.register)), edges, it.register));
+        Ok(is_whole && self.matcher.still_holds(plan)?)
     }
 
-    /// Whether the rule applies at the match in the registers, which was found before the births.
-    pub fn still_applies(&mut self, rewrite: &'a Rewrite) -> Outcome<bool> {
-        let (pattern, evaluator) = (&rewrite.plan.pattern, &self.matcher.evaluator);
-        if let Some([nodes, edges]) = &self.births {
-            let graph = &evaluator.model.graph;
-            let has_node =
-                |node: NodeId| graph.contains(Element::Node(node)) && !nodes.contains(node.index());
-            let has_edge =
-                |edge: EdgeId| graph.contains(Element::Edge(edge)) && !edges.contains(edge.index());
-            let is_whole = pattern.nodes.iter().all(|node| has_node(evaluator.node(node.register)))
-                && pattern.edges.iter().all(|edge| has_edge(evaluator.edge(edge.register)));
-            if !is_whole || !self.matcher.still_holds(&rewrite.plan)? {
-                return Ok(false);
-            }
-        }
+    /// Whether the nodes among a rule's arguments, which were there before the births, still fit.
+    pub fn are_still_there(&self, arguments: &[Value], parameters: &Parameters) -> bool {
+        let is_born = |value: &Value| matches!((value, &self.births.0), (Value::Node(node), Some([nodes, _])) if nodes.contains(node.index()));
+        let graph = &self.matcher.evaluator.model.graph;
+        arguments.iter().zip(parameters).all(|(value, (_, ty))| fits(value, *ty, graph) && !is_born(value))
+    }
+
+    /// Whether the rule's semantics allow the match in the registers.
+    pub fn glues(&mut self, rewrite: &'a Rewrite) -> Outcome<bool> {
         Ok(!rewrite.is_dpo || self.parts.glue(&mut self.matcher, rewrite)?)
     }
 
     /// Applies the rule at the match in the registers.
     #[inline(never)]
     pub fn apply(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
-        if !rewrite.each.is_empty() {
-            return self.apply_nested(rewrite);
+        if !rewrite.is_simple {
+            return self.apply_in_parts(rewrite);
         }
         self.matcher.evaluator.select_component(rewrite.component.as_ref())?;
         self.create(rewrite)?;
         self.act(rewrite)?;
-        self.delete(rewrite);
+        let evaluator = &mut self.matcher.evaluator;
+        for &edge in &rewrite.deleted_edges {
+            evaluator.model.graph.delete_edge(evaluator.edge(edge));
+        }
+        for &node in &rewrite.deleted_nodes {
+            evaluator.model.graph.delete_node(evaluator.node(node));
+        }
         Ok(())
     }
 
     /// Each phase is done for all parts before the next begins.
     #[inline(never)]
-    fn apply_nested(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
+    fn apply_in_parts(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
         self.parts.collect(&mut self.matcher, rewrite, true)?;
+        self.restructuring.clear();
         for index in 0..self.parts.list.len() {
-            let part = self.parts.list[index];
-            let outer = part.outer_start..part.outer_start + part.rewrite.plan.pattern.registers.start;
-            self.parts.registers.copy_within(outer, part.start);
-            self.enter(part)?;
-            self.create(part.rewrite)?;
-            let registers = &self.matcher.evaluator.registers[..part.rewrite.width];
-            self.parts.registers[part.start..][..registers.len()].copy_from_slice(registers);
+            self.create_part(self.parts.list[index])?;
         }
         for index in 0..self.parts.list.len() {
             let part = self.parts.list[index];
@@ -185,22 +130,63 @@ impl<'a> Applier<'a> {
                 self.act(part.rewrite)?;
             }
         }
-        for index in 0..self.parts.list.len() {
-            let part = self.parts.list[index];
-            if !part.rewrite.deleted_edges.is_empty() || !part.rewrite.deleted_nodes.is_empty() {
-                self.load(part);
-                self.delete(part.rewrite);
+        if !rewrite.results.is_empty() {
+            self.enter(self.parts.list[0])?;
+            let results = rewrite.results.iter().map(|(_, result)| result.get(&mut self.matcher.evaluator));
+            self.results = results.collect::<Outcome<_>>()?;
+        }
+        self.remove_parts();
+        for result in self.results.iter_mut().take(rewrite.results.len()) {
+            if let Value::Node(node) = *result {
+                let heir = self.restructuring.heir(node);
+                let is_there = self.matcher.evaluator.model.graph.contains(Element::Node(heir));
+                *result = if is_there { Value::Node(heir) } else { Value::Unit };
             }
         }
         Ok(())
     }
 
-    fn load(&mut self, part: Part<'_>) {
-        self.matcher.evaluator.registers[..part.rewrite.width].copy_from_slice(self.parts.of(part));
+    fn create_part(&mut self, part: Part<'a>) -> Outcome<()> {
+        self.parts.inherit(part);
+        self.enter(part)?;
+        self.create(part.rewrite)?;
+        let evaluator = &mut self.matcher.evaluator;
+        self.parts.store(part, evaluator);
+        for retyping in &part.rewrite.creation.retypings {
+            let pair = [retyping.old, retyping.new].map(|node| evaluator.node(node));
+            self.restructuring.begin_retyping(&mut evaluator.model.graph, retyping, pair);
+        }
+        Ok(())
+    }
+
+    /// Deleting wins over retyping and merging: edges go before those, and nodes after.
+    fn remove_parts(&mut self) {
+        let (evaluator, restructuring) = (&mut self.matcher.evaluator, &mut self.restructuring);
+        for &part in
+            self.parts.list.iter().filter(|it| it.rewrite.deleted_edges.len() + it.rewrite.merges.len() > 0)
+        {
+            self.parts.load(part, evaluator);
+            part.rewrite
+                .deleted_edges
+                .iter()
+                .for_each(|&edge| evaluator.model.graph.delete_edge(evaluator.edge(edge)));
+            for group in &part.rewrite.merges {
+                group[1..]
+                    .iter()
+                    .for_each(|&other| restructuring.merge(evaluator.node(group[0]), evaluator.node(other)));
+            }
+        }
+        restructuring.perform(&mut evaluator.model.graph, &mut self.births);
+        for &part in self.parts.list.iter().filter(|part| !part.rewrite.deleted_nodes.is_empty()) {
+            self.parts.load(part, evaluator);
+            for &node in &part.rewrite.deleted_nodes {
+                evaluator.model.graph.delete_node(restructuring.heir(evaluator.node(node)));
+            }
+        }
     }
 
     fn enter(&mut self, part: Part<'_>) -> Outcome<()> {
-        self.load(part);
+        self.parts.load(part, &mut self.matcher.evaluator);
         self.matcher.evaluator.select_component(part.rewrite.component.as_ref())
     }
 
@@ -225,9 +211,7 @@ impl<'a> Applier<'a> {
             let evaluator = &mut self.matcher.evaluator;
             let node = evaluator.model.graph.add_node(new.ty, &self.row[..new.row.len()]);
             evaluator.registers[new.register.index()] = node.0;
-            if let Some([nodes, _]) = &mut self.births {
-                nodes.grow_and_insert(node.index());
-            }
+            self.births.note(Element::Node(node));
         }
         for new in &rewrite.creation.edges {
             let evaluator = &mut self.matcher.evaluator;
@@ -242,9 +226,7 @@ impl<'a> Applier<'a> {
             let evaluator = &mut self.matcher.evaluator;
             let edge = evaluator.model.graph.add_edge(new.ty, ends, &self.row[..new.row.len()]);
             evaluator.registers[new.register.index()] = edge.0;
-            if let Some([_, edges]) = &mut self.births {
-                edges.grow_and_insert(edge.index());
-            }
+            self.births.note(Element::Edge(edge));
         }
         Ok(())
     }
@@ -252,16 +234,5 @@ impl<'a> Applier<'a> {
     #[inline(always)]
     fn act(&mut self, rewrite: &Rewrite) -> Outcome<()> {
         rewrite.action.as_ref().map_or(Ok(()), |action| action(&mut self.matcher.evaluator))
-    }
-
-    #[inline(always)]
-    fn delete(&mut self, rewrite: &Rewrite) {
-        let evaluator = &mut self.matcher.evaluator;
-        for &edge in &rewrite.deleted_edges {
-            evaluator.model.graph.delete_edge(evaluator.edge(edge));
-        }
-        for &node in &rewrite.deleted_nodes {
-            evaluator.model.graph.delete_node(evaluator.node(node));
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The snapshots that a run keeps of its steps.
 
-use super::Interpreter;
-use super::steps::{Performed, limit};
+use super::Runner;
+use super::{Performed, limit};
 use crate::model::{Model, Snapshot};
 use crate::text::Diagnostic;
 use graphwright_runtime::Text;
@@ -79,7 +79,7 @@ pub(super) struct Bookmark {
     is_last_open: bool,
 }
 
-impl Interpreter<'_, '_> {
+impl Runner<'_, '_> {
     /// Applies a rule, and adds the state after it to the history.
     #[cold]
     pub(super) fn apply_recorded(&mut self, index: usize) -> Performed<()> {

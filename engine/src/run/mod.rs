@@ -1,11 +1,21 @@
 //! The interpreter: runs a program on a model.
 
 mod apply;
+mod calls;
 mod history;
+mod parts;
+mod profile;
+mod repair;
+mod restructure;
+mod rewriter;
 mod steps;
 mod transaction;
+mod variables;
 
 pub use history::{Frame, Granularity};
+pub use profile::RuleProfile;
+pub use repair::{Repaired, repair};
+pub use rewriter::{Match, Rewriter};
 
 use crate::expr::{Evaluator, Unwind};
 use crate::model::Model;
@@ -13,11 +23,17 @@ use crate::pattern::Matcher;
 use crate::rules::RuleSet;
 use crate::text::{Diagnostic, Result, Span};
 use apply::Applier;
+use calls::Unfinished;
 use graphwright_runtime::report::{Report, Rewriting, Stop, Timed, moment};
 use graphwright_runtime::trace::Row;
 use history::History;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use steps::Control;
 use transaction::Transaction;
+use variables::Variables;
+
+/// Sees each match just before its rule is applied there, also where a failure later takes that back.
+pub type Observer<'a> = &'a mut dyn FnMut(&Match, &Model);
 
 /// Receives trace rows once no failure can take them back.
 pub type TraceSink<'a> = &'a mut dyn FnMut(&[Row]) -> std::io::Result<()>;
@@ -33,6 +49,9 @@ pub struct Settings<'a> {
     pub trace: Option<TraceSink<'a>>,
     /// Keeps a snapshot of each step, and stops the run at this many.
     pub history: Option<(Granularity, usize)>,
+    pub observer: Option<Observer<'a>>,
+    /// Measures what each rule costs, which slows the run a little.
+    pub profile: bool,
 }
 
 /// What a run came to.
@@ -44,6 +63,8 @@ pub struct Run {
     pub problem: Option<Diagnostic>,
     /// The start and the state after each step that was kept, if they were asked for.
     pub history: Vec<Frame>,
+    /// Each rule that was called, the dearest first, if that was asked for.
+    pub profile: Vec<RuleProfile>,
     applications: Vec<(graphwright_runtime::Text, u64)>,
     events: u64,
 }
@@ -57,7 +78,7 @@ impl Run {
             nodes: concrete.map(|ty| (metamodel[ty].name.clone(), graph.node_count(ty).into())).collect(),
             edges: metamodel.edge_type_ids().map(|ty| u64::from(graph.edge_count(ty))).sum(),
         };
-        let timed = self.model.time().map(|time| Timed {
+        let timed = self.model.time().filter(|_| metamodel.target.is_none()).map(|time| Timed {
             time,
             events: self.events,
             variables: self.model.variables(),
@@ -73,12 +94,32 @@ enum Halt {
     Problem(Diagnostic),
 }
 
-struct Interpreter<'a, 's> {
+type Performed<T> = Result<T, Box<Halt>>;
+
+#[cold]
+fn limit(mut problem: Diagnostic) -> Box<Halt> {
+    problem.is_limit = true;
+    Box::new(Halt::Problem(problem))
+}
+
+/// A run that its caller moves on step by step. However it is stepped, it does what [`run`] does.
+pub struct Runner<'a, 's> {
     rules: &'a RuleSet,
     applier: Applier<'a>,
+    control: Control,
+    variables: Variables,
+    unfinished: Unfinished,
+    /// How the program ended, once it has.
+    outcome: Option<Performed<bool>>,
     max_steps: u64,
+    /// It stops before a rule at this many `attempts`, and at a checkpoint at this many `events`.
+    rule_limit: u64,
+    event_limit: u64,
     interrupt: &'s AtomicBool,
     trace: Option<TraceSink<'s>>,
+    observer: Option<Observer<'s>>,
+    /// It has an observer or a history.
+    is_watched: bool,
     /// Limits and interruptions wait for a checkpoint.
     waits_for_checkpoints: bool,
     /// By rule: the applications that have been kept.
@@ -92,48 +133,104 @@ struct Interpreter<'a, 's> {
     transactions: Vec<Transaction>,
     /// How many of those are tests of an `if`.
     open_tests: u32,
-    last_failure: Option<&'a Span>,
+    /// The step that failed last, and why.
+    last_failure: Option<(&'a Span, &'static str)>,
     history: Option<History>,
+    /// By rule, or empty.
+    profile: Vec<RuleProfile>,
 }
 
 /// Runs a program, or applies a rule once.
 pub fn run(rules: &RuleSet, model: Model, name: &str, settings: Settings<'_>) -> Result<Run> {
-    static NEVER: AtomicBool = AtomicBool::new(false);
-    let (program, rule) = (rules.programs.get(name), rules.rules.get_full(name));
-    if program.is_none() && rule.is_none() {
-        return Err(Diagnostic::new(format!("the rules have no program or rule `{name}`"))
-            .suggesting(name, rules.programs.keys().chain(rules.rules.keys()))
-            .with_note("`--program` chooses what to run; a metamodel names its rule files in `rules`"));
-    }
-    let history = settings.history.map(|(granularity, limit)| History::new(&model, granularity, limit));
-    let mut evaluator = Evaluator::new(model, rules.parameter_values());
-    evaluator.rows = settings.trace.is_some().then(Vec::new);
-    let mut interpreter = Interpreter {
-        rules,
-        applier: Applier::new(Matcher::new(evaluator)),
-        max_steps: settings.max_steps.unwrap_or(u64::MAX),
-        interrupt: settings.interrupt.unwrap_or(&NEVER),
-        trace: settings.trace,
-        waits_for_checkpoints: program.is_some_and(|program| program.has_checkpoints)
-            && rules.rules.values().any(|rule| rule.is_event),
-        applications: vec![0; rules.rules.len()],
-        undone: 0,
-        events: 0,
-        attempts: 0,
-        undoable: Vec::new(),
-        transactions: Vec::new(),
-        open_tests: 0,
-        last_failure: None,
-        history,
-    };
-    let outcome = match (program, rule) {
-        (None, Some((index, _, rule))) => interpreter.apply_once(index, &rule.span),
-        _ => program.map_or(Ok(false), |program| interpreter.perform(program.entry)),
-    };
-    interpreter.finish(outcome)
+    Runner::new(rules, model, name, settings)?.finish()
 }
 
-impl Interpreter<'_, '_> {
+impl<'a, 's> Runner<'a, 's> {
+    /// Stands before the first step of a program, or before one application of a rule.
+    pub fn new(rules: &'a RuleSet, model: Model, name: &str, settings: Settings<'s>) -> Result<Self> {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        let (mut control, mut variables, program) =
+            (Control::default(), Variables::default(), rules.programs.get(name));
+        control.next = rules.entry(name)?;
+        variables.enter(program.map_or(0, |program| program.width), &model.graph);
+        let history = settings.history.map(|(granularity, limit)| History::new(&model, granularity, limit));
+        let mut evaluator = Evaluator::new(model, rules.parameter_values());
+        evaluator.rows = settings.trace.is_some().then(Vec::new);
+        let profiled = rules.rules.keys().filter(|_| settings.profile);
+        Ok(Self {
+            rules,
+            applier: Applier::new(Matcher::new(evaluator)),
+            control,
+            variables,
+            unfinished: Unfinished::default(),
+            outcome: None,
+            max_steps: settings.max_steps.unwrap_or(u64::MAX),
+            rule_limit: 0,
+            event_limit: 0,
+            interrupt: settings.interrupt.unwrap_or(&NEVER),
+            trace: settings.trace,
+            is_watched: settings.observer.is_some() || history.is_some(),
+            observer: settings.observer,
+            waits_for_checkpoints: program.is_some_and(|program| program.has_checkpoints)
+                && rules.rules.values().any(|rule| rule.is_event),
+            applications: vec![0; rules.rules.len()],
+            undone: 0,
+            events: 0,
+            attempts: 0,
+            undoable: Vec::new(),
+            transactions: Vec::new(),
+            open_tests: 0,
+            last_failure: None,
+            history,
+            profile: profiled
+                .map(|rule| RuleProfile { rule: rule.clone(), ..RuleProfile::default() })
+                .collect(),
+        })
+    }
+
+    /// The state now. Inside a step whose failure is caught, it may yet be taken back.
+    pub fn model(&self) -> &Model {
+        &self.applier.matcher.evaluator.model
+    }
+
+    /// Applies the next rule, and stops before the one after it. False if there was none to apply.
+    pub fn step(&mut self) -> bool {
+        let before = self.attempts;
+        self.advance(before + 1, u64::MAX);
+        self.attempts > before
+    }
+
+    /// Goes on to the checkpoint after the next event. Without checkpoints it is [`Runner::step`].
+    pub fn step_event(&mut self) -> bool {
+        if !self.waits_for_checkpoints {
+            return self.step();
+        }
+        let before = self.events;
+        self.advance(u64::MAX, before + 1);
+        self.events > before
+    }
+
+    /// Runs to the end.
+    pub fn finish(mut self) -> Result<Run> {
+        self.advance(u64::MAX, u64::MAX);
+        self.stop()
+    }
+
+    fn advance(&mut self, attempts: u64, events: u64) {
+        if self.outcome.is_some() {
+            return;
+        }
+        self.event_limit = events.min(self.max_steps);
+        self.rule_limit = if self.waits_for_checkpoints { attempts } else { attempts.min(self.max_steps) };
+        self.outcome = Some(self.perform())
+            .filter(|outcome| !matches!(outcome, Err(halt) if matches!(**halt, Halt::Requested)));
+    }
+
+    #[inline(always)]
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed)
+    }
+
     /// The applications that have been kept.
     fn steps(&self) -> u64 {
         self.attempts - self.undone
@@ -153,23 +250,29 @@ impl Interpreter<'_, '_> {
         Box::new(Halt::Problem(fault))
     }
 
-    fn finish(mut self, outcome: Result<bool, Box<Halt>>) -> Result<Run> {
-        let (stop, problem) = match outcome.map_err(|halt| *halt) {
-            Ok(true) => (Stop::Done, None),
-            Ok(false) => {
-                self.evaluator().select_component(None).unwrap_or_default();
-                let mut problem = Diagnostic::new("the program failed, as this rule has no match");
-                problem.span = self.last_failure.cloned();
-                (
-                    Stop::Failed,
-                    Some(problem.with_hint("a step that may fail goes inside `try`, `repeat` or `first`")),
-                )
-            }
-            Err(Halt::Requested) => (Stop::Limit, None),
-            Err(Halt::Problem(problem)) => {
-                (if problem.is_limit { Stop::Limit } else { Stop::Failed }, Some(problem))
-            }
-        };
+    /// Ends the run where it stands: as a limit, unless the program has ended.
+    pub fn stop(mut self) -> Result<Run> {
+        let (stop, problem) =
+            match self.outcome.take().map_or(Err(Halt::Requested), |it| it.map_err(|halt| *halt)) {
+                Ok(true) => (Stop::Done, None),
+                Ok(false) => {
+                    self.evaluator().select_component(None).unwrap_or_default();
+                    let (span, reason) = self.last_failure.unzip();
+                    let mut problem =
+                        Diagnostic::new(format!("the program failed, as {}", reason.unwrap_or("a step did")));
+                    problem.span = span.cloned();
+                    (
+                        Stop::Failed,
+                        Some(
+                            problem.with_hint("a step that may fail goes inside `try`, `repeat` or `first`"),
+                        ),
+                    )
+                }
+                Err(Halt::Requested) => (Stop::Limit, None),
+                Err(Halt::Problem(problem)) => {
+                    (if problem.is_limit { Stop::Limit } else { Stop::Failed }, Some(problem))
+                }
+            };
         self.close_transactions();
         if let Err(Halt::Problem(unwritten)) = self.flush_trace().map_err(|halt| *halt) {
             return Err(unwritten);
@@ -182,6 +285,9 @@ impl Interpreter<'_, '_> {
         });
         let applications = self.rules.rules.keys().cloned().zip(self.applications).collect();
         let history = self.history.map(History::into_frames).unwrap_or_default();
-        Ok(Run { model: evaluator.model, stop, problem, history, applications, events: self.events })
+        let mut profile = self.profile;
+        profile.retain(|rule| rule.calls > 0);
+        profile.sort_by_key(|rule| std::cmp::Reverse(rule.time));
+        Ok(Run { model: evaluator.model, stop, problem, history, profile, applications, events: self.events })
     }
 }

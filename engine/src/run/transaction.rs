@@ -1,8 +1,8 @@
-//! What a failed step takes back: the graph, the trace, the counts, the random streams and the history.
+//! What a failed step takes back: the graph, the trace, the counts, the random streams, the
+//! variables of programs and the history.
 
 use super::history::{Bookmark, History};
-use super::steps::Performed;
-use super::{Halt, Interpreter};
+use super::{Halt, Performed, Runner};
 use crate::graph::Mark;
 
 /// What a failed step returns to.
@@ -12,10 +12,11 @@ pub(super) struct Transaction {
     rows: usize,
     pub draws: usize,
     applied: usize,
+    assigned: usize,
     pub history: Option<Bookmark>,
 }
 
-impl Interpreter<'_, '_> {
+impl Runner<'_, '_> {
     pub(super) fn begin(&mut self, is_test: bool) {
         self.open_tests += u32::from(is_test);
         let evaluator = &mut self.applier.matcher.evaluator;
@@ -25,6 +26,7 @@ impl Interpreter<'_, '_> {
             rows: evaluator.rows.as_ref().map_or(0, Vec::len),
             draws: evaluator.draws.get_or_insert_default().len(),
             applied: self.undoable.len(),
+            assigned: self.variables.replaced.len(),
             history: self.history.as_ref().and_then(History::bookmark),
         });
     }
@@ -33,6 +35,7 @@ impl Interpreter<'_, '_> {
         if self.transactions.is_empty() {
             self.evaluator().draws = None;
             self.undoable.clear();
+            self.variables.replaced.clear();
         }
     }
 
@@ -48,6 +51,7 @@ impl Interpreter<'_, '_> {
         {
             evaluator.model.streams.set(name, stream);
         }
+        self.variables.undo(transaction.assigned);
         for rule in self.undoable.drain(transaction.applied..) {
             self.applications[rule] -= 1;
             self.undone += 1;

@@ -81,6 +81,17 @@ impl Library {
         self.find(reference, from, "set of templates", ("templates/", "/export.yaml"))
     }
 
+    /// The rule file that the file at `from` names: by its path, or a bundled one as in `petri/checks`.
+    pub fn rules(&self, reference: &str, from: &Location) -> Location {
+        self.bundled_rules(reference).unwrap_or_else(|| from.sibling(reference))
+    }
+
+    /// The bundled rule file with a name such as `petri/checks`, if there is one.
+    pub fn bundled_rules(&self, name: &str) -> Option<Location> {
+        let path = PathBuf::from(format!("rules/{name}.yaml"));
+        self.0.contains_key(&path).then_some(Location::Bundled(path))
+    }
+
     fn find(&self, name: &str, from: &Location, what: &str, around: (&str, &str)) -> Result<Location> {
         if name.contains(['.', '/', '\\']) {
             return Ok(from.sibling(name));

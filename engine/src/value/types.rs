@@ -6,6 +6,7 @@ use crate::text::{Diagnostic, Result, Snippet, SourceFile};
 use graphwright_runtime::Text;
 use internment::Intern;
 use std::fmt;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 /// Every part is interned, so a type is copied and compared in constant time.
@@ -140,6 +141,22 @@ impl Type {
             );
             Diagnostic::new("the type of this is too large").with_hint(limits)
         })
+    }
+
+    /// Whether a value has this type. Any node passes for a node, and any edge for an edge.
+    pub fn admits(self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::Enum(choices), Value::Str(text)) => choices.values.contains(text),
+            (Self::List(item), Value::List(items)) => items.iter().all(|value| item.admits(value)),
+            (Self::Map(item), Value::Map(entries)) => entries.iter().all(|(_, value)| item.admits(value)),
+            (Self::Record(shape), Value::Record(record)) => record.shape() == shape,
+            (Self::Node(_), Value::Node(_)) | (Self::Edge(_), Value::Edge(_)) => true,
+            _ => {
+                !self.is_element()
+                    && !matches!(self, Self::Enum(_))
+                    && discriminant(&self.zero()) == discriminant(value)
+            }
+        }
     }
 
     /// The value of an attribute that has no `default`.

@@ -4,7 +4,7 @@ use super::attributes::{Target, admit};
 use super::picture::{Side, Style};
 use crate::expr::Expr;
 use crate::metamodel::Metamodel;
-use crate::pattern::Context;
+use crate::pattern::{Context, Role};
 use crate::rules::RuleSet;
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
@@ -66,6 +66,15 @@ impl Views {
         errors.finish().map(|()| views)
     }
 
+    /// No views: every type is drawn in the plain way.
+    pub fn plain(metamodel: &Metamodel) -> Self {
+        Self {
+            node_layers: metamodel.node_type_ids().map(|_| Vec::new()).collect(),
+            edge_layers: metamodel.edge_type_ids().map(|_| Vec::new()).collect(),
+            ..Self::default()
+        }
+    }
+
     fn read_defaults(&mut self, view: Node<'_>) -> Result<(), Diagnostics> {
         let fields = view.fields("the view of a metamodel", &["graph", "node", "edge"])?;
         let mut errors = Diagnostics::default();
@@ -98,7 +107,7 @@ impl Layer {
         if matches!(owner, Type::Node(types) if types.is_empty()) {
             return Ok(None);
         }
-        context.declare(Some("self"), owner, &node.span(), false)?;
+        context.declare(Some("self"), owner, &node.span(), Role::Matched)?;
         let mut errors = Diagnostics::default();
         let [label, details, group] =
             ["label", "details", "group"].map(|key| errors.keep(context.read_template(fields.get(key)?)));

@@ -1,26 +1,19 @@
 //! Loading formalisms from text, and running a property for many seeds.
 
 use graphwright_engine::Formalism;
-use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::model::{Detail, Model};
-use graphwright_engine::rules::RuleSet;
 use graphwright_engine::run::{Run, Settings, run};
 use graphwright_engine::text::{Diagnostics, Library, Location};
-use graphwright_engine::view::Views;
 use graphwright_runtime::document::Format;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use std::sync::Arc;
 
 /// `rules` is a rule file without its `metamodel` line, and the metamodel's name must be `m`.
 pub fn try_formalism(metamodel: &str, rules: &str) -> Result<Formalism, Diagnostics> {
     let rules = format!("metamodel: m\n{rules}");
     let library: Library = [("m.yaml", metamodel), ("rules.yaml", &rules)].into_iter().collect();
-    let metamodel =
-        Arc::new(Metamodel::read(library.document(&Location::Bundled("m.yaml".into()))?, &library)?);
-    let rules = RuleSet::read(&metamodel, &[Location::Bundled("rules.yaml".into())], &library)?;
-    let views = Views::read(&metamodel, &rules)?;
-    Ok(Formalism { metamodel, rules, views })
+    let metamodel = library.document(&Location::Bundled("m.yaml".into()))?;
+    Formalism::read(metamodel, &[Location::Bundled("rules.yaml".into())], &library)
 }
 
 pub fn formalism(metamodel: &str, rules: &str) -> Formalism {

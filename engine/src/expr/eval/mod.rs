@@ -20,7 +20,7 @@ use crate::graph::Cell;
 use crate::ids::{EdgeId, Element, NodeId, Register};
 use crate::model::Model;
 use crate::text::{Diagnostic, Span};
-use crate::value::Value;
+use crate::value::{Type, Value};
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Budget, Fault, Stream, Text, text};
 
@@ -61,6 +61,8 @@ pub struct Evaluator {
     pub parameters: Vec<Value>,
     /// The nodes and edges of the current match.
     pub registers: [u32; 256],
+    /// By register: its named values and parameters.
+    pub values: Box<[Value; 256]>,
     component: Component,
     component_name: Text,
     /// The rows that `trace` has added, if they are wanted.
@@ -82,6 +84,7 @@ impl Evaluator {
             model,
             parameters,
             registers: [0; 256],
+            values: Box::new([const { Value::Unit }; 256]),
             component: Component::None,
             component_name: Text::new(),
             rows: None,
@@ -129,6 +132,16 @@ impl Evaluator {
     #[inline(always)]
     pub fn edge(&self, register: Register) -> EdgeId {
         EdgeId(self.registers[register.index()])
+    }
+
+    /// Gives a variable its value: a node or an edge if `ty` is that of one, and otherwise any value.
+    pub fn bind(&mut self, variable: Register, value: Value, ty: Type) {
+        match value {
+            Value::Node(NodeId(element)) | Value::Edge(EdgeId(element)) if ty.is_element() => {
+                self.registers[variable.index()] = element
+            }
+            value => self.values[variable.index()] = value,
+        }
     }
 
     /// Makes the node or name that a rule acts for the current component.

@@ -35,6 +35,7 @@ pub fn general<T: Native>(expr: &Expr) -> Thunk<T> {
             thunk(move |evaluator| others(evaluator).and_then(|()| last.get(evaluator)))
         }
         Kind::Run(call) => held::compile(call),
+        &Kind::Variable(register) => thunk(move |evaluator| Ok(T::of(&evaluator.values[register.index()]))),
         Kind::Parameter(index) => {
             let index = usize::from(*index);
             thunk(move |evaluator| Ok(T::of(&evaluator.parameters[index])))

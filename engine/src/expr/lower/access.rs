@@ -46,6 +46,7 @@ impl Lowerer<'_> {
             self.outer_names().rev().find(|(other, _)| other == name).map(|(_, binding)| match *binding {
                 Binding::Element(register, ty @ Type::Node(_)) => Expr::new(Kind::Node(register), ty, span),
                 Binding::Element(register, ty) => Expr::new(Kind::Edge(register), ty, span),
+                Binding::Value(register, ty) => Expr::new(Kind::Variable(register), ty, span),
                 Binding::Parameter(index, ty) => Expr::new(Kind::Parameter(index), ty, span),
                 Binding::Record { index, shape, .. } => {
                     Expr::new(Kind::Scope(index), Type::Record(shape), span)

@@ -90,6 +90,7 @@ impl Lowerer<'_> {
                     | Kind::Field(..)
                     | Kind::Item(_)
                     | Kind::Parameter(_)
+                    | Kind::Variable(_)
                     | Kind::Block(_)
             )
         };

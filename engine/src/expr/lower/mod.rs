@@ -28,6 +28,7 @@ const MAX_ROUNDS: usize = 40;
 #[derive(Clone, Copy)]
 pub enum Binding {
     Element(Register, Type),
+    Value(Register, Type),
     Parameter(u16, Type),
     /// A record in the scope of held code. Its fields are variables too.
     Record {

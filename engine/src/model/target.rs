@@ -1,0 +1,70 @@
+//! Takes the result of a transformation out of the graph that also holds its source.
+
+use super::Model;
+use super::read::CLOCK_ID;
+use crate::graph::Graph;
+use crate::ids::{AttributeId, Direction, Element};
+use crate::metamodel::Target;
+use graphwright_runtime::Text;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+
+impl Model {
+    /// The nodes and edges of the target, as a model of it. A node whose type has a `from_id`
+    /// attribute takes its id from that.
+    pub fn extract(&self, target: &Target) -> Model {
+        let (metamodel, joint) = (&target.metamodel, &self.graph);
+        let values = |owner, attributes: &IndexMap<Text, AttributeId>| {
+            let value =
+                |&id: &AttributeId| (metamodel[id].slot, joint.get(owner, target.attribute(id)).clone());
+            attributes.values().map(value).collect::<Vec<_>>()
+        };
+        let own_types: FxHashMap<_, _> =
+            metamodel.any_node().iter().map(|ty| (target.node_type(ty), ty)).collect();
+        let nodes = joint.nodes_in_order(own_types.keys().copied().collect());
+        let (mut graph, mut copies, mut names) =
+            (Graph::new(metamodel.clone()), FxHashMap::default(), Names::default());
+        for &node in &nodes {
+            let ty = own_types[&joint.type_of(node)];
+            let attributes = &metamodel[ty].attributes;
+            copies.insert(node, graph.create_node(ty, values(Element::Node(node), attributes)));
+            let label = attributes.values().find(|&&id| metamodel[id].from_id);
+            let label =
+                label.map(|&id| joint.get(Element::Node(node), target.attribute(id)).as_text().clone());
+            names.add(label.filter(|label| !label.is_empty()).unwrap_or_else(|| joint.name(node)));
+        }
+        for &node in &nodes {
+            for &ty in metamodel[own_types[&joint.type_of(node)]].edges.values() {
+                for edge in joint.edges(node, target.edge_type(ty), Direction::Out) {
+                    let ends = [copies[&node], copies[&joint.target(edge)]];
+                    graph.create_edge(ty, ends, values(Element::Edge(edge), &metamodel[ty].attributes));
+                }
+            }
+        }
+        if let Some(time) = metamodel.time.as_ref().filter(|time| graph.node_count(time.holder) == 0) {
+            graph.create_node(time.holder, []);
+            names.add(CLOCK_ID.into());
+        }
+        graph.name_nodes(names.taken.into_iter().collect(), 0);
+        Model::new(graph)
+    }
+}
+
+#[derive(Default)]
+struct Names {
+    taken: IndexSet<Text>,
+    /// The last number that was put after each name.
+    numbers: FxHashMap<Text, u64>,
+}
+
+impl Names {
+    /// Adds the name, with a number after it if it is taken.
+    fn add(&mut self, wanted: Text) {
+        let mut name = wanted.clone();
+        while !self.taken.insert(name) {
+            let number = self.numbers.entry(wanted.clone()).or_insert(1);
+            *number += 1;
+            name = format!("{wanted}_{number}").into();
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Rewriting by hand: the caller lists a rule's matches and picks one to apply.
+
+use super::apply::Applier;
+use super::variables::fits;
+use crate::expr::{Evaluator, Outcome};
+use crate::graph::Graph;
+use crate::ids::{Element, Register};
+use crate::model::Model;
+use crate::pattern::{Matcher, Role};
+use crate::rules::{Rule, RuleSet};
+use crate::text::{Diagnostic, Result};
+use crate::value::{Type, Value};
+use graphwright_runtime::Text;
+
+/// One match of a rule.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub rule: Text,
+    /// By register. Unnamed elements have names that start with `#`.
+    bindings: Vec<(String, Value)>,
+    /// What tells each element from a later one with its id.
+    identities: Vec<Option<[u64; 2]>>,
+}
+
+fn identity(value: &Value, graph: &Graph) -> Option<[u64; 2]> {
+    match value.as_element().filter(|&element| graph.contains(element))? {
+        Element::Node(node) => Some([graph.serial(node); 2]),
+        Element::Edge(edge) => Some([graph.source(edge), graph.target(edge)].map(|end| graph.serial(end))),
+    }
+}
+
+impl Match {
+    /// The match of this rule that is in the registers.
+    pub(crate) fn capture(name: &Text, rule: &Rule, evaluator: &Evaluator) -> Self {
+        let variables = (0..=u8::MAX).map(Register).zip(&rule.rewrite.plan.pattern.variables);
+        let bindings: Vec<_> = variables
+            .map(|(register, variable)| {
+                let value = match (variable.role, variable.ty) {
+                    (Role::Value, _) => evaluator.values[register.index()].clone(),
+                    (_, Type::Node(_)) => Value::Node(evaluator.node(register)),
+                    _ => Value::Edge(evaluator.edge(register)),
+                };
+                (variable.name.clone(), value)
+            })
+            .collect();
+        let identities = bindings.iter().map(|(_, value)| identity(value, &evaluator.model.graph)).collect();
+        Self { rule: name.clone(), bindings, identities }
+    }
+
+    /// The node, edge or value that a variable of the rule stands for.
+    pub fn get(&self, variable: &str) -> Option<&Value> {
+        self.bindings().find(|(name, _)| *name == variable).map(|(_, value)| value)
+    }
+
+    /// The named variables, in the order of their declaration.
+    pub fn bindings(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let named = self.bindings.iter().filter(|(name, _)| !name.starts_with('#'));
+        named.map(|(name, value)| (name.as_str(), value))
+    }
+}
+
+/// Holds a model while rules are applied to it one match at a time.
+pub struct Rewriter<'a> {
+    rules: &'a RuleSet,
+    applier: Applier<'a>,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(rules: &'a RuleSet, model: Model) -> Self {
+        Self { rules, applier: Applier::new(Matcher::new(Evaluator::new(model, rules.parameter_values()))) }
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.applier.matcher.evaluator.model
+    }
+
+    pub fn into_model(self) -> Model {
+        self.applier.matcher.evaluator.model
+    }
+
+    /// Every match at which the rule applies, in its order. Nothing is drawn: a random order is none.
+    pub fn matches(&mut self, name: &str, arguments: &[Value]) -> Result<Vec<Match>> {
+        let (name, rule) = self.rules.rule(name)?;
+        self.bind(name, rule, arguments)?;
+        let mut found = Vec::new();
+        let mut collect = |applier: &mut Applier<'a>| {
+            let matches = applier.matcher.find_sorted(&rule.rewrite.plan)?;
+            for index in 0..matches.len() {
+                applier.matcher.load(&matches, index);
+                if applier.glues(&rule.rewrite)? {
+                    found.push(Match::capture(name, rule, &applier.matcher.evaluator));
+                }
+            }
+            Ok(())
+        };
+        let outcome = collect(&mut self.applier);
+        self.reported(outcome, name).map(|()| found)
+    }
+
+    /// Applies a rule at one of its matches, and gives what it returns. `None`, and no change, if the
+    /// match no longer holds.
+    pub fn apply(&mut self, found: &Match) -> Result<Option<Vec<Value>>> {
+        let ((name, rule), evaluator) = (self.rules.rule(&found.rule)?, &mut self.applier.matcher.evaluator);
+        let variables = &rule.rewrite.plan.pattern.variables;
+        for (index, (variable, (_, value))) in variables.iter().zip(&found.bindings).enumerate() {
+            let (graph, is_given) = (&evaluator.model.graph, index < rule.parameters.len());
+            let is_same = identity(value, graph) == found.identities[index]
+                && (!is_given || fits(value, rule.parameters[index].1, graph));
+            if variable.role == Role::Matched && !is_same {
+                return Ok(None);
+            }
+            evaluator.bind(
+                Register(index as u8),
+                value.clone(),
+                if variable.role == Role::Value { Type::Unit } else { variable.ty },
+            );
+        }
+        let apply = |applier: &mut Applier<'a>| {
+            if !applier.matcher.still_holds(&rule.rewrite.plan)? || !applier.glues(&rule.rewrite)? {
+                return Ok(None);
+            }
+            applier.results.clear();
+            applier.apply(&rule.rewrite).map(|()| Some(applier.results.clone()))
+        };
+        let outcome = apply(&mut self.applier);
+        self.reported(outcome, name)
+    }
+
+    fn bind(&mut self, name: &str, rule: &Rule, arguments: &[Value]) -> Result<()> {
+        let evaluator = &mut self.applier.matcher.evaluator;
+        let graph = &evaluator.model.graph;
+        let is_fit =
+            |((_, ty), value): (&(String, Type), &Value)| ty.admits(value) && fits(value, *ty, graph);
+        if arguments.len() != rule.parameters.len() || !rule.parameters.iter().zip(arguments).all(is_fit) {
+            let describe =
+                |(name, ty): &(String, Type)| format!("`{name}`, {}", graph.metamodel().describe_type(*ty));
+            let wanted: Vec<_> = rule.parameters.iter().map(describe).collect();
+            let wanted = if wanted.is_empty() { "no arguments".into() } else { wanted.join("; ") };
+            return Err(rule.span.error(format!("`{name}` takes {wanted}")));
+        }
+        for ((register, (_, ty)), value) in (0..=u8::MAX).map(Register).zip(&rule.parameters).zip(arguments) {
+            evaluator.bind(register, value.clone(), *ty);
+        }
+        Ok(())
+    }
+
+    fn reported<T>(&mut self, outcome: Outcome<T>, rule: &str) -> Result<T, Diagnostic> {
+        outcome.map_err(|unwind| {
+            self.applier.matcher.evaluator.fault(unwind).with_note(format!("in the rule `{rule}`"))
+        })
+    }
+}
