@@ -9,7 +9,7 @@ use super::sketch::{Part, Sketch};
 use crate::rules::RuleSet;
 use crate::text::yaml::{Document, Node};
 use crate::text::{Diagnostic, Result};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 /// The colours of a part's outline and of its fill.
@@ -17,6 +17,7 @@ type Paint = [&'static str; 2];
 const KEPT: Paint = ["#3d4752", "#ffffff"];
 const DELETED: Paint = ["#c0392b", "#fbe3e0"];
 const CREATED: Paint = ["#1e7e44", "#dcf3e2"];
+const CHANGED: Paint = ["#6b3fa0", "#ece3f7"];
 const FORBIDDEN: Paint = ["#b4690e", "#fdefd6"];
 const REQUIRED: Paint = ["#2563a8", "#dce9f7"];
 
@@ -45,7 +46,13 @@ pub fn draw_rules(rules: &RuleSet, file: Option<&Document>, only: Option<&str>) 
     let mut picture = Picture { name: "rules".into(), style: layout, is_stacked: true, ..Picture::default() };
     for ((section, name), rule) in definitions {
         let title = if section == "checks" { format!("check {name}") } else { name.into() };
-        picture.add_rule(title, rule, Sketch::default(), section == "checks")?;
+        let parameters = rules.rules.get(name).filter(|_| section == "rules").map(|it| &it.parameters[..]);
+        picture.add_rule(
+            title,
+            rule,
+            Sketch::of_parameters(rule, parameters.unwrap_or(&[])),
+            section == "checks",
+        )?;
     }
     Ok(picture)
 }
@@ -62,30 +69,47 @@ impl Picture {
             is_cluster: true,
             ..Figure::default()
         });
-        let mut left = sketch.add(rule.get("match"))?;
+        let mut left: IndexSet<_> =
+            (0..sketch.parts.len()).filter(|_| rule.get("params").is_some()).collect();
+        left.extend(sketch.add(rule.get("match"))?);
         let deleted: Vec<_> = items(rule, "delete").filter_map(|name| sketch.find(name.scalar()?)).collect();
         let first_created = sketch.parts.len();
         self.add_conditions(row, rule, &sketch, "")?;
         let created = sketch.add(rule.get("create"))?;
+        let mut after = sketch.clone();
+        let changed = after.restructure(rule, first_created)?;
         // What an `each` takes from the rule around it is shown wherever it is needed.
-        left.extend(created.iter().chain(&deleted).filter(|&&part| part < first_created));
+        left.extend(
+            created.iter().chain(&deleted).chain(changed.keys()).filter(|&&part| part < first_created),
+        );
         left.extend(left.clone().iter().flat_map(|&part| sketch.parts[part].ends).flatten());
         let is_gone = |part: usize| {
             deleted.contains(&part)
                 || sketch.parts[part].ends.iter().flatten().any(|end| deleted.contains(end))
         };
         let shown = left.iter().map(|&part| (part, if is_gone(part) { DELETED } else { KEPT }));
-        let notes = clauses(rule, &["where", "order", "injective", "semantics", "compiles", "message"]);
-        self.add_panel(row, if is_check { "match" } else { "LHS" }, &sketch, shown, notes, 0);
+        let notes = clauses(
+            rule,
+            &["params", "let", "where", "order", "injective", "semantics", "compiles", "message"],
+        );
+        self.add_panel(row, if is_check { "match" } else { "LHS" }, &sketch, shown, notes);
         if !is_check {
-            let kept = left.iter().filter(|&&part| !is_gone(part)).map(|&part| (part, KEPT));
+            let stays = |part: &&usize| !is_gone(**part) && changed.get(*part) != Some(&false);
+            let kept = left
+                .iter()
+                .filter(stays)
+                .map(|&part| (part, if changed.contains_key(&part) { CHANGED } else { KEPT }));
             let new = created.iter().filter(|&&part| part >= first_created).map(|&part| (part, CREATED));
             let shown = kept.chain(new.filter(|&(part, _)| !is_gone(part)));
-            self.add_panel(row, "RHS", &sketch, shown, clauses(rule, &["do"]), first_created);
+            self.add_panel(row, "RHS", &after, shown, clauses(rule, &["do", "returns"]));
         }
         self.keep_in_order(row);
-        items(rule, "each")
-            .try_for_each(|each| self.add_rule(format!("{title}, for each"), each, sketch.clone(), false))
+        let inner = items(rule, "each")
+            .map(|each| ("for each", each))
+            .chain(rule.get("repair").map(|it| ("repair", it)));
+        inner.into_iter().try_for_each(|(kind, inner)| {
+            self.add_rule(format!("{title}, {kind}"), inner, sketch.clone(), false)
+        })
     }
 
     /// A panel for each `unless` and `require`, and for those inside them.
@@ -100,13 +124,18 @@ impl Picture {
                 self.add_conditions(row, condition, &sketch, &format!(" of {title}"))?;
                 let shown =
                     parts.iter().map(|&part| (part, if part < outer.parts.len() { KEPT } else { paint }));
-                self.add_panel(row, &title, &sketch, shown, clauses(condition, &["where", "injective"]), 0);
+                self.add_panel(
+                    row,
+                    &title,
+                    &sketch,
+                    shown,
+                    clauses(condition, &["let", "where", "injective"]),
+                );
             }
         }
         Ok(())
     }
 
-    /// Attribute values are shown from the part `first_valued` on: `do` may change those that matched.
     fn add_panel(
         &mut self,
         row: usize,
@@ -114,7 +143,6 @@ impl Picture {
         sketch: &Sketch,
         shown: impl Iterator<Item = (usize, Paint)>,
         notes: String,
-        first_valued: usize,
     ) {
         let (name, label) = (format!("{} {title}", self.figures[row].name), Label::new(title, ""));
         let settings = style([
@@ -137,10 +165,7 @@ impl Picture {
             shown.partition(|&(part, _)| sketch.parts[part].ends.is_some());
         let label = |index: usize| {
             let part: &Part = &sketch.parts[index];
-            Label::new(
-                part.title(),
-                if index >= first_valued { part.values.join("\n") } else { String::new() },
-            )
+            Label::new(part.title(), part.values.join("\n"))
         };
         let mut figures = FxHashMap::default();
         for (part, [line, fill]) in nodes {
@@ -198,6 +223,11 @@ fn inline(value: Node<'_>) -> String {
     match value.scalar() {
         Some(text) => text.into(),
         None if value.is_list() => format!("[{}]", value.items().map(inline).collect::<Vec<_>>().join(", ")),
-        None => value.pairs().map(|(key, value)| format!("{} {}\n", inline(key), inline(value))).collect(),
+        None => value
+            .pairs()
+            .map(|(key, value)| {
+                format!("{} {}\n", inline(key), inline(value).trim_end().replace('\n', "\n    "))
+            })
+            .collect(),
     }
 }

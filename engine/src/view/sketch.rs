@@ -3,7 +3,8 @@
 use crate::pattern::syntax::{self, Written};
 use crate::text::Result;
 use crate::text::yaml::Node;
-use indexmap::IndexSet;
+use crate::value::Type;
+use indexmap::{IndexMap, IndexSet};
 
 #[derive(Clone, Default)]
 pub struct Sketch {
@@ -50,6 +51,35 @@ impl Sketch {
         let edges =
             written.edges.iter().map(|(edge, ends)| self.mention(edge, Some(ends.map(|end| nodes[end]))));
         Ok(nodes.iter().copied().chain(edges).collect())
+    }
+
+    /// Those of a rule's parameters that are nodes.
+    pub fn of_parameters(rule: Node<'_>, parameters: &[(String, Type)]) -> Self {
+        let part = |(name, _): &(String, Type)| {
+            let kind = rule.get("params")?.get(name)?.scalar()?.into();
+            Some(Part { variable: Some(name.clone()), kind, ..Part::default() })
+        };
+        Self { parts: parameters.iter().filter(|(_, ty)| ty.is_element()).filter_map(part).collect() }
+    }
+
+    /// Turns the parts into what they are after the rule. Those before `first_created` lose the values
+    /// that they matched with. Returns the nodes that are retyped or merged, and whether each stays.
+    pub fn restructure(&mut self, rule: Node<'_>, first_created: usize) -> Result<IndexMap<usize, bool>> {
+        self.parts[..first_created].iter_mut().for_each(|part| part.values.clear());
+        let mut changed: IndexMap<_, _> =
+            self.add(rule.get("retype"))?.into_iter().map(|part| (part, true)).collect();
+        let Some(merge) = rule.get("merge") else { return Ok(changed) };
+        let groups = if merge.items().any(Node::is_list) { merge.items().collect() } else { vec![merge] };
+        for group in groups {
+            let names: Vec<_> = group.items().filter_map(Node::scalar).collect();
+            let members: Vec<_> = names.iter().filter_map(|name| self.find(name)).collect();
+            let Some((&kept, others)) = members.split_first() else { continue };
+            let ends = self.parts.iter_mut().flat_map(|part| &mut part.ends).flatten();
+            ends.filter(|end| others.contains(end)).for_each(|end| *end = kept);
+            self.parts[kept].values.push(format!("merged with {}", names[1..].join(", ")));
+            changed.extend(members.iter().map(|&part| (part, part == kept)));
+        }
+        Ok(changed)
     }
 
     fn mention(&mut self, written: &Written, ends: Option<[usize; 2]>) -> usize {
