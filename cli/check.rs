@@ -89,15 +89,15 @@ fn check_file(
 ) -> Result<(Vec<Diagnostic>, Option<usize>), Diagnostics> {
     let (mut formalism, content) = Formalism::open(path, &arguments.rules.files, &graphwright::bundled())?;
     set_parameters(&mut formalism, &arguments.parameters.set)?;
-    let mut findings = formalism.rules.warnings.clone();
     let mut model = match content {
         Content::Model(model) => *model,
         _ if arguments.fix => {
             let error = Diagnostic::new(format!("{} is not a model", path.display()));
             return Err(error.with_hint("`--fix` repairs models").into());
         }
-        Content::Metamodel | Content::Rules => return Ok((findings, None)),
+        Content::Metamodel | Content::Rules => return Ok((formalism.rules.warnings, None)),
     };
+    crate::print::diagnostics(&formalism.rules.warnings);
     if let Some(output) = &arguments.output {
         protect(output, formalism.files().chain((!model.is_saved_state()).then_some(path)))?;
         let repaired = formalism.repair(model)?;
@@ -108,8 +108,7 @@ fn check_file(
             false => repaired.model,
         };
     }
-    findings.extend(formalism.check(&model));
-    Ok((findings, Some(formalism.rules.checks.len())))
+    Ok((formalism.check(&model), Some(formalism.rules.checks.len())))
 }
 
 fn counts(findings: &[Diagnostic]) -> [u64; 2] {

@@ -7,7 +7,7 @@ checks:
   # Between the levels
 
   PinInstantiatesPort:
-    match: (class:ProcessClass)<-[:instance_of]-(p:Process)-[:pins]->(pin:Pin)-[:instance_of]->(port:Port)
+    match: (class:ProcessClass)<-[:instance_of]-(:Process)-[:pins]->(pin:Pin)-[:instance_of]->(port:Port)
     unless: (class)-[:ports]->(port)
     at: pin
     message: ${id(pin)} instantiates ${id(port)}, which is not a port of ${class.name}
@@ -193,7 +193,7 @@ checks:
 
   ReceiverHasInvokedBehaviour:
     match: |
-      (port:OutputPort)<-[:ports]-(sender:ProcessClass)-[:behaviours]->()-[:events]->()
+      (port:OutputPort)<-[:ports]-(:ProcessClass)-[:behaviours]->()-[:events]->()
         -[t:transitions]->(sent:EventNode {name: "INVOKE"})
       (port)-[:cable]->(:InputPort)<-[:ports]-(receiver:ProcessClass)
     injective: false
@@ -345,7 +345,7 @@ checks:
 
   EventCanBeReached:
     match: |
-      (class:ProcessClass)-[:behaviours]->(behaviour)-[:events]->(event:EventNode {initial: false, external: false})
+      (:ProcessClass)-[:behaviours]->()-[:events]->(event:EventNode {initial: false, external: false})
     unless:
       - match: |
           (event)<-[:transitions {cancels: false}]-()

@@ -4,10 +4,8 @@ use super::key_span;
 use crate::Formalism;
 use crate::metamodel::Metamodel;
 use crate::model::Model;
-use crate::rules::RuleSet;
 use crate::text::yaml::{Document, Fields, Node};
 use crate::text::{Diagnostics, Library, Location, Result};
-use crate::view::Views;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -18,17 +16,14 @@ pub(super) fn formalism(
     extra_rules: &[PathBuf],
     library: &Library,
 ) -> Result<Formalism, Diagnostics> {
-    let metamodel =
-        Arc::new(Metamodel::read(metamodel_named(file.require("metamodel")?, library)?, library)?);
+    let metamodel = metamodel_named(file.require("metamodel")?, library)?;
     let paths: Vec<_> = file.items("rules").chain(case_rules.into_iter().flat_map(Node::items)).collect();
     let extra = paths.iter().map(|&path| {
         let location = location(path)?;
         library.read(&location).map(|_| location).map_err(|error| error.at(&path.span()))
     });
     let extra = extra.chain(extra_rules.iter().cloned().map(Location::Disk).map(Ok));
-    let rules = RuleSet::read(&metamodel, &extra.collect::<Result<Vec<_>>>()?, library)?;
-    let views = Views::read(&metamodel, &rules)?;
-    Ok(Formalism { metamodel, rules, views })
+    Formalism::read(metamodel, &extra.collect::<Result<Vec<_>>>()?, library)
 }
 
 fn metamodel_named(reference: Node<'_>, library: &Library) -> Result<Arc<Document>> {
