@@ -35,7 +35,8 @@ rules:
       trace(c, \"variable\", \"sum\", c.state.sum);
 checks:
   Full: {match: (p:Place), where: p.tokens > 1, severity: warning, message: '${id(p)} holds ${p.tokens}'}
-  Heavy: {match: '()-[l:link]->()', where: l.weight > 5, at: l}
+  Heavy: {match: '()-[l:link]->()', where: l.weight > 5, at: l, repair: {do: l.weight = 5;}}
+  Stubborn: {match: (p:Place), where: p.level < 0, repair: {do: p.tokens = 0;}}
 programs:
   main: {repeat: [checkpoint, Tick]}
   forever: {repeat: Nothing}
@@ -198,4 +199,43 @@ fn folders_are_searched_and_names_filtered() {
     assert!(folder.run(2, &["run", "a.test.yaml"]).contains("is a test file"));
     let report = folder.json(2, &["test", "target", "a.test.yaml"]);
     assert_eq!((&report["passed"], &report["errors"][0]["file"]), (&2.into(), &"target/c.test.yaml".into()));
+}
+
+#[test]
+fn repairs_come_before_the_run() {
+    let heavy = "nodes: {a: {is: Place, link: {to: b, weight: 9}}, b: {is: Place}}, fix: true";
+    let cases = format!(
+        "
+        alone: {{{heavy}, expect: {{nodes: {{a: {{is: Place, link: {{to: b, weight: 5}}}}, b: {{is: Place}}}}}}}}
+        then a rule: {{{heavy}, run: Add, expect: {{steps: 1, findings: []}}}}
+        endless: {{nodes: {{a: {{is: Place, level: -1}}}}, fix: true, expect: {{findings: []}}}}"
+    );
+    let report = folder(&cases).json(3, &["test"]);
+    assert!(report["passed"] == 2 && failures(&report).starts_with("endless (limit)"), "{report}");
+}
+
+#[test]
+fn a_transformation_is_judged_by_its_result() {
+    let start = "rules: to-list.yaml, nodes: {a: {is: Place, tokens: 1}, b: {is: Place}}";
+    let cases = format!("
+        graph: {{{start}, run: main, expect: {{nodes: {{a: {{is: Item, size: 1}}, b: {{is: Item}}}}, edges: 0}}}}
+        findings: {{{start}, run: main, expect: {{count: {{Item: 2}}, findings: [{{check: Empty, at: b}}]}}}}
+        its own checks: {{rules: to-list.yaml, nodes: {{t: {{is: Tag}}}}, expect: {{findings: [NoTags]}}}}
+        wrong: {{{start}, run: main, expect: {{nodes: {{a: {{is: Item}}, b: {{is: Item}}}}}}}}");
+    let folder = folder(&cases);
+    let item = "{attributes: {name: {type: string, from_id: true}, size: int}}";
+    folder.write("list.yaml", &format!("name: list\nrules: [list-rules.yaml]\ntypes: {{Item: {item}}}"));
+    folder.write(
+        "list-rules.yaml",
+        "metamodel: list.yaml\nchecks: {Empty: {match: (i:Item), where: i.size == 0}}",
+    );
+    let transformation = "
+        metamodel: net.yaml
+        target: list.yaml
+        checks: {NoTags: {match: (t:Tag)}}
+        rules: {Copy: {match: (p:Place), create: '(:Item {name: id(p), size: p.tokens})'}}
+        programs: {main: {all: Copy}}";
+    folder.write("to-list.yaml", transformation);
+    let expected = "wrong (failed)\n    the graph is not the expected one\n    a: expected size 0, found 1\n";
+    assert_eq!(failures(&folder.json(1, &["test"])), expected);
 }

@@ -14,8 +14,11 @@ use graphwright_runtime::trace::Row;
 /// Ends a case that would never end. It counts rule applications, even in a timed formalism.
 const DEFAULT_MAX_STEPS: u64 = 1_000_000;
 
-const KEYS: [&str; 10] =
-    ["doc", "model", "nodes", "rules", "set", "run", "seed", "until", "max_steps", "expect"];
+const KEYS: [&str; 11] =
+    ["doc", "model", "nodes", "rules", "set", "fix", "run", "seed", "until", "max_steps", "expect"];
+
+/// What can be expected of repairs alone.
+const OF_A_GRAPH: [&str; 6] = ["model", "nodes", "count", "edges", "ignore", "ordered"];
 
 pub(super) struct Case<'a> {
     name: Node<'a>,
@@ -38,10 +41,12 @@ impl<'a> Case<'a> {
                 .with_hint("add `expect` with `nodes`, `findings`, `trace` or `stop`, for example")
         })?;
         if fields.get("run").is_none() {
+            let repairs = fields.flag("fix")?;
+            let needs_run = |key| key != "findings" && !(repairs && OF_A_GRAPH.contains(&key));
             let settings = ["seed", "until", "max_steps"].into_iter().map(|key| (fields, key));
             let mut of_a_run = settings.chain(expectation::keys().map(|key| (expect, key)));
             if let Some((owner, key)) =
-                of_a_run.find(|(owner, key)| *key != "findings" && owner.get(key).is_some())
+                of_a_run.find(|(owner, key)| needs_run(*key) && owner.get(key).is_some())
             {
                 let error =
                     key_span(owner, key).error(format!("`{key}` needs a run, and this case has none"));
@@ -76,20 +81,40 @@ impl<'a> Case<'a> {
     }
 
     fn judge(&self, formalism: &Formalism, library: &Library) -> Judgement {
-        let model = self.start(formalism, library)?;
-        let expectation = Expectation::read(self.expect, formalism, library)?;
-        let problems = match self.fields.get("run") {
-            None => expectation.judge_model(formalism, &model),
-            Some(program) => {
-                formalism.admit(&model)?;
-                let (run, rows) = self.perform(program, formalism, model, &expectation)?;
-                if let Some(problem) = expectation.judge_stop(&run, &self.name.span()) {
-                    return Ok(self.stopped_otherwise(&run, expectation.stop, problem));
-                }
-                [expectation.judge_run(&run, &rows), expectation.judge_model(formalism, &run.model)].concat()
+        let (mut model, program) = (self.start(formalism, library)?, self.fields.get("run"));
+        let target = formalism.target().filter(|_| program.is_some());
+        let expectation = Expectation::read(self.expect, formalism, target.unwrap_or(formalism), library)?;
+        if self.fields.flag("fix")? {
+            model = match formalism.repair(model) {
+                Ok(repaired) => repaired.model,
+                Err(problem) if problem.is_limit => return Ok((Verdict::Limit, vec![problem])),
+                Err(problem) => return Ok((Verdict::Failed, vec![problem])),
+            };
+        }
+        let mut problems = Vec::new();
+        if let Some(program) = program {
+            self.admit(formalism, &model, library)?;
+            let (run, rows) = self.perform(program, formalism, model, &expectation)?;
+            if let Some(problem) = expectation.judge_stop(&run, &self.name.span()) {
+                return Ok(self.stopped_otherwise(&run, expectation.stop, problem));
             }
-        };
+            problems = expectation.judge_run(&run, &rows);
+            model = formalism.output(run.model);
+        }
+        if target.is_some() && self.expect.get("findings").is_some() {
+            model = models::written_and_read(&model)?;
+        }
+        problems.extend(expectation.judge_model(target.unwrap_or(formalism), &model));
         Ok((if problems.is_empty() { Verdict::Passed } else { Verdict::Failed }, problems))
+    }
+
+    /// Refuses what `run` refuses. The rules of a transformation lack the checks of its source.
+    fn admit(&self, formalism: &Formalism, model: &Model, library: &Library) -> Result<(), Diagnostics> {
+        if let Some(own) = formalism.metamodel.documents.last().filter(|_| formalism.target().is_some()) {
+            let source = Formalism::read(own.clone(), &[], library)?;
+            source.admit(&self.start(&source, library)?)?;
+        }
+        formalism.admit(model)
     }
 
     fn start(&self, formalism: &Formalism, library: &Library) -> Result<Model, Diagnostics> {

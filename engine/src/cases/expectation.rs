@@ -84,10 +84,16 @@ pub(super) struct Expectation<'a> {
 }
 
 impl<'a> Expectation<'a> {
-    pub fn read(fields: Fields<'a>, formalism: &Formalism, library: &Library) -> Result<Self, Diagnostics> {
-        let metamodel = &formalism.metamodel;
+    /// `outcome` is the formalism of the model at the end, which a transformation changes.
+    pub fn read(
+        fields: Fields<'a>,
+        formalism: &Formalism,
+        outcome: &Formalism,
+        library: &Library,
+    ) -> Result<Self, Diagnostics> {
+        let metamodel = &outcome.metamodel;
         for key in ["time", "events", "variables"] {
-            values::require_clock(fields, key, metamodel)?;
+            values::require_clock(fields, key, &formalism.metamodel)?;
         }
         let stops = [Stop::Done, Stop::Failed, Stop::Limit].map(|stop| (stop.name(), stop));
         let error = fields.get("error").map(|text| text.text("part of a message")).transpose()?;
@@ -104,7 +110,7 @@ impl<'a> Expectation<'a> {
                 .map(|(ty, count)| Ok((ty, metamodel.read_node_type(ty)?, values::count(count)?)))
                 .collect::<Result<_>>()?,
             edges: count("edges")?,
-            findings: ExpectedFindings::read(fields, formalism)?,
+            findings: ExpectedFindings::read(fields, outcome)?,
             trace: ExpectedTrace::read(fields, library)?,
             steps: count("steps")?,
             events: count("events")?,

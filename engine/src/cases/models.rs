@@ -3,9 +3,10 @@
 use super::key_span;
 use crate::Formalism;
 use crate::metamodel::Metamodel;
-use crate::model::Model;
+use crate::model::{Detail, Model};
 use crate::text::yaml::{Document, Fields, Node};
-use crate::text::{Diagnostics, Library, Location, Result};
+use crate::text::{Diagnostics, Library, Location, Result, SourceFile};
+use graphwright_runtime::document::Format;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,10 +20,13 @@ pub(super) fn formalism(
     let metamodel = metamodel_named(file.require("metamodel")?, library)?;
     let paths: Vec<_> = file.items("rules").chain(case_rules.into_iter().flat_map(Node::items)).collect();
     let extra = paths.iter().map(|&path| {
-        let location = location(path)?;
+        let location = library.rules(path.text("a path")?, &path.document.location);
         library.read(&location).map(|_| location).map_err(|error| error.at(&path.span()))
     });
-    let extra = extra.chain(extra_rules.iter().cloned().map(Location::Disk).map(Ok));
+    let extra = extra.chain(extra_rules.iter().map(|path| {
+        let bundled = path.to_str().filter(|_| !path.is_file()).and_then(|name| library.bundled_rules(name));
+        Ok(bundled.unwrap_or_else(|| Location::Disk(path.clone())))
+    }));
     Formalism::read(metamodel, &extra.collect::<Result<Vec<_>>>()?, library)
 }
 
@@ -67,4 +71,12 @@ pub(super) fn read(
         }
     }
     Model::read(&document, metamodel).map(Some)
+}
+
+/// The model as `check` would read it after a run wrote it, so that findings have places in it.
+pub(super) fn written_and_read(model: &Model) -> Result<Model, Diagnostics> {
+    let mut text = Vec::new();
+    model.write(&mut text, Format::Yaml, Detail::Brief, None)?;
+    let file = SourceFile::new("<result>", String::from_utf8_lossy(&text));
+    Model::read(&Document::parse(Location::Disk(PathBuf::new()), file)?, model.metamodel())
 }
