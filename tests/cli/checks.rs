@@ -1,6 +1,6 @@
 //! Each check of `deg` finds the fault in a broken model, and points at its line.
 
-use crate::folder::{Folder, MACHINES, edited, repository_file};
+use crate::folder::{Folder, edited, in_repository, repository_file};
 use graphwright::engine::Formalism;
 use std::collections::BTreeSet;
 
@@ -175,33 +175,47 @@ const MM1_FAULTS: &[[&str; 4]] = &[
     ["ActionCompiles", "served: 0", "time: 0.0\n      served: 0", "push(time)"],
 ];
 
+/// Breaks the model at `base` by each fault in turn. `flags` go to `check`.
+pub fn assert_faults_are_found(base: &str, faults: &[[&str; 4]], warnings: &[&str], flags: &[&str]) {
+    for [check, from, to, on_line] in faults {
+        let model = edited(&repository_file(base), from, to);
+        let report = Folder::with(&[("broken.yaml", &model)])
+            .json(i32::from(!warnings.contains(check)), &[&["check", "broken.yaml"], flags].concat());
+        let mut own =
+            report["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == *check);
+        let line = |finding: &serde_json::Value| {
+            model.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap()
+        };
+        assert!(
+            own.any(|finding| finding["file"] == "broken.yaml" && line(finding).contains(on_line)),
+            "{check}: {report:#}"
+        );
+    }
+}
+
+/// Each check of the formalism of `model` is named by one of the faults.
+pub fn assert_checks_are_covered(model: &str, faults: &[[&str; 4]]) {
+    let (formalism, _) =
+        Formalism::open_model(in_repository(model).as_ref(), &[], &graphwright::bundled()).unwrap();
+    let tested: BTreeSet<_> = faults.iter().map(|fault| fault[0]).collect();
+    let untested: Vec<_> =
+        formalism.rules.checks.keys().filter(|check| !tested.contains(check.as_str())).collect();
+    assert!(untested.is_empty(), "{untested:?}");
+}
+
 #[test]
 fn each_broken_model_triggers_its_check_at_the_right_line() {
     for (base, faults) in [("machines", MACHINE_FAULTS), ("cells", CELL_FAULTS), ("mm1", MM1_FAULTS)] {
-        for [check, from, to, on_line] in faults {
-            let model = edited(&repository_file(&format!("models/deg/{base}.yaml")), from, to);
-            let report = Folder::with(&[("broken.yaml", &model)])
-                .json(i32::from(!WARNINGS.contains(check)), &["check", "broken.yaml"]);
-            let mut own =
-                report["findings"].as_array().unwrap().iter().filter(|finding| finding["check"] == *check);
-            let line = |finding: &serde_json::Value| {
-                model.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap()
-            };
-            assert!(
-                own.any(|finding| finding["file"] == "broken.yaml" && line(finding).contains(on_line)),
-                "{check}: {report:#}"
-            );
-        }
+        assert_faults_are_found(&format!("models/deg/{base}.yaml"), faults, &WARNINGS, &[]);
     }
 }
 
 #[test]
 fn every_check_has_a_broken_model() {
-    let (deg, _) = Formalism::open_model(MACHINES.as_ref(), &[], &graphwright::bundled()).unwrap();
-    let tested: BTreeSet<_> =
-        MACHINE_FAULTS.iter().chain(CELL_FAULTS).chain(MM1_FAULTS).map(|fault| fault[0]).collect();
-    let untested: Vec<_> = deg.rules.checks.keys().filter(|check| !tested.contains(check.as_str())).collect();
-    assert!(untested.is_empty(), "{untested:?}");
+    assert_checks_are_covered(
+        "models/deg/machines.yaml",
+        &[MACHINE_FAULTS, CELL_FAULTS, MM1_FAULTS].concat(),
+    );
 }
 
 #[test]

@@ -10,9 +10,12 @@ mod export;
 mod faults;
 mod folder;
 mod generated;
+mod naive_machine;
 mod new;
+mod petri;
 #[path = "../../engine/tests/engine/programs.rs"]
 #[allow(dead_code)]
 mod programs;
 mod render;
 mod semantics;
+mod state_machines;
