@@ -1,6 +1,7 @@
 //! The `graphwright` command: arguments and printing.
 
 mod check;
+mod explain;
 mod export;
 mod frames;
 mod inputs;
@@ -24,6 +25,7 @@ enum Command {
     New(new::Arguments),
     Check(check::Arguments),
     Run(run::Arguments),
+    Explain(explain::Arguments),
     Test(test::Arguments),
     Export(export::Arguments),
     Render(render::Arguments),
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
         Command::New(arguments) => new::main(&arguments),
         Command::Check(arguments) => check::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
+        Command::Explain(arguments) => explain::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
         Command::Export(arguments) => export::main(&arguments),
         Command::Render(arguments) => render::main(&arguments),

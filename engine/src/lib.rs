@@ -14,6 +14,7 @@
 //! | [`pattern`] | patterns, their plans and their matches |
 //! | [`rules`] | rules, checks and programs |
 //! | [`run`] | the interpreter |
+//! | [`explain`] | why a rule matches, or why it does not |
 //! | [`view`] | pictures of models, metamodels and rules |
 //!
 //! [`Formalism`] joins them: it loads a file with all that it names, and checks and draws models.
@@ -21,6 +22,7 @@
 
 pub mod cases;
 pub mod compare;
+pub mod explain;
 pub mod expr;
 mod formalism;
 pub mod graph;

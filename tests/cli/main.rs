@@ -6,6 +6,7 @@ mod commands;
 mod docs;
 mod event_graphs;
 mod examples;
+mod explain;
 mod export;
 mod faults;
 mod folder;

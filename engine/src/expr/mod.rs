@@ -4,6 +4,7 @@
 
 mod builtins;
 mod eval;
+mod extent;
 mod held;
 mod lower;
 mod map_literals;

@@ -80,7 +80,8 @@ fn estimate(op: &Op, graph: &Graph, rest: Rest) -> (f64, f64) {
             (SEEK * reached, if matches!(op, Op::IsPath(_)) { PASSING } else { reached })
         }
         Op::IsType(..) | Op::Distinct(_) => (0.2, 1.0),
-        Op::Test(_) | Op::Exists { .. } => (1.0, PASSING),
+        Op::Meter => (0.0, 1.0),
+        Op::Test(..) | Op::Exists { .. } => (1.0, PASSING),
         Op::Compute(value) => {
             (value.aggregate.as_ref().map_or(0.0, |it| it.plan.search(graph).cost(graph)) + 1.0, 1.0)
         }

@@ -7,6 +7,7 @@ use super::plan::{Op, Search, Step};
 use crate::expr::{Evaluator, Outcome};
 use crate::graph::{Graph, IndexKey, MAX_SORT_KEYS};
 use crate::ids::{Direction, EdgeId, NodeId, Register, TypeSet};
+use crate::text::Diagnostic;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -21,12 +22,18 @@ pub struct Matcher {
     pub(super) buffers: Vec<Vec<u32>>,
     /// How many nodes and edges its searches have tried.
     pub candidates: u64,
+    /// The count of `candidates` past which a [metered](super::Plan::metered) search gives up.
+    pub allowance: u64,
 }
 
 impl Matcher {
     pub fn new(evaluator: Evaluator) -> Self {
         let (ranges, reached) = (Box::new([None; 256]), vec![Vec::new(); 256]);
-        Self { evaluator, ranges, reached, buffers: Vec::new(), candidates: 0 }
+        Self { evaluator, ranges, reached, buffers: Vec::new(), candidates: 0, allowance: u64::MAX }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.candidates > self.allowance
     }
 
     #[inline(always)]
@@ -143,9 +150,10 @@ impl Matcher {
             | Op::Reach { .. }
             | Op::Condition(_)
             | Op::Compute(_)
+            | Op::Meter
             | Op::IsPath(_) => self.execute_rare(op, again)?,
             _ if again => false,
-            Op::FollowAt { step, position } => {
+            Op::FollowAt { step, position, .. } => {
                 let position = usize::try_from(position.get(&mut self.evaluator)?).unwrap_or(usize::MAX);
                 let edge = self.evaluator.model.graph.edge_at(
                     NodeId(self.evaluator.registers[step.from.index()]),
@@ -156,7 +164,7 @@ impl Matcher {
             }
             Op::IsType(node, types) => types.contains(graph.type_of(evaluator.node(*node))),
             Op::Distinct([a, b]) => evaluator.registers[a.index()] != evaluator.registers[b.index()],
-            Op::Test(test) => test(&mut self.evaluator)?,
+            Op::Test(_, test) => test(&mut self.evaluator)?,
             Op::Exists { types, wanted } => types.iter().any(|ty| graph.node_count(ty) > 0) == *wanted,
         })
     }
@@ -176,6 +184,10 @@ impl Matcher {
             }
             Op::Condition(condition) => self.first(condition.plan.search(graph))? == condition.must_match,
             Op::Compute(value) => self.compute(value)?,
+            Op::Meter if self.is_spent() => {
+                return Err(self.evaluator.raise(Diagnostic::new("the search has too many candidates")));
+            }
+            Op::Meter => true,
             Op::ScanEdges { step, lookup } => {
                 let edge = self.seek(lookup, step.edge, 0, again)?.map(EdgeId);
                 edge.inspect(|&edge| self.set(step.from, self.evaluator.model.graph.source(edge).0));

@@ -8,18 +8,22 @@ mod infer;
 mod lookup;
 mod machine;
 mod matches;
+mod outline;
 mod plan;
 mod planner;
 mod read;
 pub(crate) mod syntax;
 mod values;
+mod wording;
 
 pub use context::{Context, Role, Variable};
 pub use machine::Matcher;
 pub use matches::{Bookmark, Matches};
+pub use outline::Outline;
 pub use plan::Plan;
 pub use read::{CONDITION_KEYS, PATTERN_KEYS};
 pub use values::{Aggregate, Fold, NamedValue, aggregate_keys};
+pub use wording::Wording;
 
 use crate::expr::{Expr, Kind, Operand};
 use crate::ids::{EdgeTypeId, Register, TypeSet};
@@ -145,7 +149,7 @@ impl Pattern {
         used
     }
 
-    fn needs_guards(&self) -> bool {
+    pub(crate) fn needs_guards(&self) -> bool {
         self.filters.iter().chain(self.order_keys()).any(Expr::needs_guards)
             || self.values.iter().any(|value| value.needs_guards())
             || self.conditions.iter().any(|inner| inner.plan.pattern.needs_guards())

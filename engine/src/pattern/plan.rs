@@ -55,6 +55,8 @@ pub(super) enum Op {
     /// The edge at a position among those that leave a bound node.
     FollowAt {
         step: Step,
+        /// The filter that gives the position.
+        filter: u32,
         position: Box<Operand<i64>>,
     },
     /// Each edge between two bound nodes.
@@ -71,7 +73,8 @@ pub(super) enum Op {
     IsPath(Box<Path>),
     IsType(Register, TypeSet),
     Distinct([Register; 2]),
-    Test(Thunk<bool>),
+    /// One of the pattern's filters, by its index.
+    Test(u32, Thunk<bool>),
     /// A condition that asks only whether there is a node of these types.
     Exists {
         types: TypeSet,
@@ -80,6 +83,8 @@ pub(super) enum Op {
     Condition(Condition),
     /// Puts a value in its register, and fails if there is none.
     Compute(Arc<NamedValue>),
+    /// Ends the search with a limit once the matcher is past its allowance.
+    Meter,
 }
 
 /// One edge of a pattern, followed in one direction.
@@ -122,6 +127,25 @@ impl Plan {
         let (searches, recheck) =
             (planner::searches(&pattern, metamodel), planner::recheck(&pattern, metamodel));
         Self { pattern, searches, recheck, chosen: AtomicU64::new(u64::MAX) }
+    }
+
+    /// The same searches, which give up once [`super::Matcher::allowance`] is spent.
+    pub fn metered(pattern: Pattern, metamodel: &Metamodel) -> Self {
+        let mut plan = Self::new(pattern, metamodel);
+        for search in &mut plan.searches {
+            let plain = std::mem::take(search);
+            for (at, Instruction { op, .. }) in (0..).zip(plain.instructions) {
+                if plain.sorted == Some(at) {
+                    search.sorted = Some(search.instructions.len() as u16);
+                }
+                let is_choice = op.is_choice();
+                search.push(op);
+                if is_choice {
+                    search.push(Op::Meter);
+                }
+            }
+        }
+        plan
     }
 
     /// The cheapest search for this graph.

@@ -206,8 +206,8 @@ impl<'a> Planner<'a> {
 
     fn follow(&mut self, step: Step) {
         if let Some((index, position)) = self.position_filter(&step) {
-            self.filters.remove(index);
-            self.search.push(Op::FollowAt { step, position: Box::new(Operand::new(position)) });
+            let filter = index_of(self.pattern, self.filters.remove(index));
+            self.search.push(Op::FollowAt { step, filter, position: Box::new(Operand::new(position)) });
         } else {
             let by_position = matches!(&self.pattern.order, Order::Keys(keys) if keys.first().is_some_and(|key| !key.descending && is_position(&key.value, &step)) && keys.len() == 1);
             let is_single = self.metamodel[step.ty].counts[step.direction as usize].is_at_most_one();
@@ -252,7 +252,7 @@ impl<'a> Planner<'a> {
         let bound = |registers: &[Register]| registers.iter().all(|register| self.bound[register.index()]);
         let mut tests: Vec<_> = self.distinct.extract_if(.., |pair| bound(pair)).map(Op::Distinct).collect();
         let filters = self.filters.extract_if(.., |filter| bound(&filter.registers()));
-        tests.extend(filters.map(|filter| Op::Test(Operand::new(filter).into_thunk())));
+        tests.extend(filters.map(|filter| test_op(self.pattern, filter)));
         let conditions =
             self.conditions.extract_if(.., |condition| bound(&condition.plan.pattern.outer_registers()));
         tests.extend(conditions.map(condition_op));
@@ -303,7 +303,7 @@ impl<'a> Planner<'a> {
         for filter in &pattern.filters {
             if filter.needs_guards() || self.filters.iter().any(|waiting| std::ptr::eq(*waiting, filter)) {
                 self.compute(filter.registers());
-                self.search.push(Op::Test(Operand::new(filter).into_thunk()));
+                self.search.push(test_op(pattern, filter));
             }
         }
         for condition in &pattern.conditions {
@@ -317,6 +317,14 @@ impl<'a> Planner<'a> {
         self.compute(pattern.values.iter().map(|value| value.register).collect());
         self.search
     }
+}
+
+fn index_of(pattern: &Pattern, filter: &Expr) -> u32 {
+    pattern.filters.iter().take_while(|other| !std::ptr::eq(*other, filter)).count() as u32
+}
+
+fn test_op(pattern: &Pattern, filter: &Expr) -> Op {
+    Op::Test(index_of(pattern, filter), Operand::new(filter).into_thunk())
 }
 
 fn condition_op(condition: &Condition) -> Op {

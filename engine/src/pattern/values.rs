@@ -44,6 +44,13 @@ pub enum Fold {
     List,
 }
 
+impl Aggregate {
+    /// Whether the outer pattern fails where this one has no match.
+    pub fn may_have_no_value(&self) -> bool {
+        self.fold == Fold::First && self.otherwise.is_none()
+    }
+}
+
 impl NamedValue {
     /// The registers that must be bound before it can be computed.
     pub fn inputs(&self) -> Vec<Register> {
@@ -56,7 +63,7 @@ impl NamedValue {
         inputs
     }
 
-    pub(super) fn needs_guards(&self) -> bool {
+    pub(crate) fn needs_guards(&self) -> bool {
         self.value.needs_guards()
             || self.aggregate.as_ref().is_some_and(|Aggregate { plan, otherwise, .. }| {
                 plan.pattern.needs_guards() || otherwise.iter().any(|(value, _)| value.needs_guards())

@@ -66,6 +66,11 @@ impl Check {
         errors.finish().map(|()| check)
     }
 
+    /// Whether a match is a finding only if its code does not compile.
+    pub fn is_about_code(&self) -> bool {
+        self.compiles.is_some()
+    }
+
     /// Adds a finding for each match.
     pub fn run(&self, name: &str, matcher: &mut Matcher, findings: &mut Vec<Diagnostic>) -> Outcome<()> {
         let matches = matcher.find_all(&self.plan, None)?;

@@ -90,17 +90,16 @@ impl RuleSet {
             );
             return Err(error.suggesting(name, self.parameters.keys()));
         };
-        *value = match ty {
-            Type::Str => Value::Str(intern(text)),
-            _ => {
-                let file = SourceFile::new(format!("--set {name}"), if text.is_empty() { "~" } else { text });
-                read_value(
-                    Document::parse(Location::Disk("".into()), file)?.root(),
-                    *ty,
-                    &metamodel.named_types,
-                )?
-            }
-        };
+        *value = read_flag(&format!("--set {name}"), text, *ty, metamodel)?;
         Ok(())
     }
+}
+
+/// The value that `text` spells in YAML, after `flag` on a command line. A string needs no quotes.
+pub(crate) fn read_flag(flag: &str, text: &str, ty: Type, metamodel: &Metamodel) -> Result<Value> {
+    if ty == Type::Str {
+        return Ok(Value::Str(intern(text)));
+    }
+    let file = SourceFile::new(flag, if text.is_empty() { "~" } else { text });
+    read_value(Document::parse(Location::Disk("".into()), file)?.root(), ty, &metamodel.named_types)
 }

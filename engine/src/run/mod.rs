@@ -13,6 +13,7 @@ mod transaction;
 mod variables;
 
 pub use history::{Frame, Granularity};
+pub(crate) use parts::{Obstacle, Parts};
 pub use profile::RuleProfile;
 pub use repair::{Repaired, repair};
 pub use rewriter::{Match, Rewriter};

@@ -26,6 +26,14 @@ pub struct Part<'a> {
     first_value: usize,
 }
 
+/// Why a double-pushout rule does not apply at a match.
+pub enum Obstacle {
+    /// The node is deleted, and its edge is not.
+    Dangling(NodeId, EdgeId),
+    /// It is deleted, and several variables stand for it.
+    Identified(Element),
+}
+
 impl<'a> Parts<'a> {
     pub fn collect(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite, in_order: bool) -> Outcome<()> {
         self.list.clear();
@@ -86,6 +94,11 @@ impl<'a> Parts<'a> {
 
     /// The gluing condition of the double-pushout approach, for the match in the registers.
     pub fn glue(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite) -> Outcome<bool> {
+        Ok(self.obstacle(matcher, rewrite)?.is_none())
+    }
+
+    /// What breaks the gluing condition, if anything does.
+    pub fn obstacle(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite) -> Outcome<Option<Obstacle>> {
         self.collect(matcher, rewrite, false)?;
         // For each element, how many variables stand for it, and whether one of them is deleted.
         let mut uses: FxHashMap<Element, (u32, bool)> = FxHashMap::default();
@@ -110,14 +123,15 @@ impl<'a> Parts<'a> {
         }
         let graph = &matcher.evaluator.model.graph;
         let goes_too = |edge| uses.get(&Element::Edge(edge)).is_some_and(|(_, is_deleted)| *is_deleted);
-        Ok(uses.iter().filter(|(_, (_, is_deleted))| *is_deleted).all(
-            |(element, (count, _))| match element {
-                Element::Node(node) => {
-                    *count == 1
-                        && Direction::BOTH.iter().all(|&way| graph.all_edges(*node, way).all(goes_too))
-                }
-                Element::Edge(_) => *count == 1,
-            },
-        ))
+        Ok(uses.iter().filter(|(_, (_, is_deleted))| *is_deleted).find_map(|(&element, &(count, _))| {
+            match element {
+                _ if count > 1 => Some(Obstacle::Identified(element)),
+                Element::Node(node) => Direction::BOTH
+                    .iter()
+                    .find_map(|&way| graph.all_edges(node, way).find(|&edge| !goes_too(edge)))
+                    .map(|edge| Obstacle::Dangling(node, edge)),
+                Element::Edge(_) => None,
+            }
+        }))
     }
 }

@@ -104,6 +104,15 @@ impl Diagnostic {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
+        self.render_at(level, styled)
+    }
+
+    /// As [`Diagnostic::render`], for a remark that is neither an error nor a warning.
+    pub fn render_as(&self, heading: &str) -> String {
+        self.render_at(Level::INFO.with_name(heading), false)
+    }
+
+    fn render_at(&self, level: Level<'_>, styled: bool) -> String {
         let mut title = level.primary_title(&self.message);
         if let Some(check) = &self.check {
             title = title.id(check);

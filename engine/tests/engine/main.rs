@@ -3,6 +3,7 @@
 //! Generated cases come from fixed seeds. `CASES=10` runs ten times as many.
 
 mod diagnostics;
+mod explaining;
 mod expressions;
 mod held;
 mod isomorphism;
