@@ -99,7 +99,10 @@ fn check_file(
     };
     crate::print::diagnostics(&formalism.rules.warnings);
     if let Some(output) = &arguments.output {
-        protect(output, formalism.files().chain((!model.is_saved_state()).then_some(path)))?;
+        protect(
+            output,
+            formalism.files().chain(model.imports()).chain((!model.is_saved_state()).then_some(path)),
+        )?;
         let repaired = formalism.repair(model)?;
         repaired.model.save(output)?;
         repairs.extend(repaired.applied);

@@ -27,9 +27,14 @@ static FOLDERS: [(&str, Dir<'_>); 3] = [
     ("templates", include_dir!("$CARGO_MANIFEST_DIR/templates")),
 ];
 
+/// The models that others can import.
+static MODELS: [(&str, &str); 1] =
+    [("models/devs/library.yaml", include_str!("../models/devs/library.yaml"))];
+
 /// The formalisms that a file can name without a path.
 pub fn bundled() -> Library {
-    FOLDERS.iter().flat_map(|(name, folder)| files(name.as_ref(), folder)).collect()
+    let models = MODELS.iter().map(|&(path, text)| (path.into(), text.into()));
+    FOLDERS.iter().flat_map(|(name, folder)| files(name.as_ref(), folder)).chain(models).collect()
 }
 
 /// The files with which a new formalism starts.

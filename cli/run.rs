@@ -50,7 +50,10 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
 fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -> Result<()> {
     let RunOptions { trace, output, .. } = &arguments.options;
     if let Some(trace) = trace {
-        protect(trace, formalism.files().chain([&*arguments.model]).chain(output.as_deref()))?;
+        protect(
+            trace,
+            formalism.files().chain(model.imports()).chain([&*arguments.model]).chain(output.as_deref()),
+        )?;
     }
     if let Some(output) = output {
         if output.extension().and_then(|ending| Format::named(ending.to_str()?)).is_some() {
@@ -62,7 +65,7 @@ fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -
         }
         protect(
             output,
-            formalism.files().chain(
+            formalism.files().chain(model.imports()).chain(
                 (!model.is_saved_state() || formalism.target().is_some()).then_some(&*arguments.model),
             ),
         )?;

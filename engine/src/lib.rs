@@ -38,3 +38,4 @@ pub mod value;
 pub mod view;
 
 pub use formalism::{Content, Formalism};
+pub use petgraph;

@@ -284,3 +284,18 @@ pub(super) static MUTATORS: &[Mutator] = table! { Mutator, change:
     "remove" = map::remove, (a: Entries, b: Str) -> fallible Item;
     "clear" = map::clear, (a: Entries) -> sure Unit;
 };
+
+/// Changes a record whose fields only the model knows, so only rules have it, and it has no path.
+pub(super) static ADD_ITEM: Mutator = Mutator {
+    name: "add_item",
+    parameters: &[],
+    result: Sort::Unit,
+    path: "",
+    can_fail: true,
+    implementation: |record, arguments| {
+        record
+            .as_record_mut()
+            .add_item(arguments[0].as_text(), arguments[1].as_record())
+            .map(|()| Value::Unit)
+    },
+};

@@ -1,13 +1,17 @@
 //! Compiles code that a model holds, for one shape of its scope.
 
-use super::{Binding, Effects, Routine, Scope, parse_script};
+use super::{Binding, Effects, Functions, Routine, Scope, parse_functions, parse_script};
 use crate::text::Result;
 use crate::value::{Code, Shape, Signature, Type};
 
 /// `shapes` has the shape of each record in the signature's scope, and last that of the record to
 /// fill in, if the result is one. The routine takes the arguments and then that record.
 pub fn compile_held(code: &Code, signature: &Signature, shapes: &[Shape]) -> Result<Routine> {
-    let (ast, functions) = parse_script(&code.0)?;
+    let ((ast, own), mut functions) = (parse_script(&code.0)?, Functions::default());
+    for prelude in &code.0.preludes {
+        functions.extend(parse_functions(prelude)?);
+    }
+    functions.extend(own);
     let mut scope = Scope::new(None, functions);
     let records = || signature.scope.iter().zip(shapes).enumerate();
     for (index, ((name, access), &shape)) in records() {

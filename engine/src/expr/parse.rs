@@ -45,9 +45,10 @@ pub fn parse_expression(snippet: &Snippet) -> Result<Ast> {
 pub fn parse_functions(snippet: &Snippet) -> Result<Functions> {
     match parse_script(snippet)? {
         (Ast { form: Form::Block(statements), .. }, functions) if statements.is_empty() => Ok(functions),
-        (ast, _) => {
-            Err(ast.span.error("only `fn` definitions can stand here").with_hint("put constants in `params`"))
-        }
+        (ast, _) => Err(ast
+            .span
+            .error("only `fn` definitions can stand here")
+            .with_hint("a constant is a parameter, or a function without arguments")),
     }
 }
 

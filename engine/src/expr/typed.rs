@@ -189,6 +189,11 @@ pub enum GraphFunction {
     FieldNames,
     FieldText,
     IsBlank,
+    Lists,
+    Items,
+    TypeText,
+    /// The one value of a record, as the last argument of `Trace`.
+    Unwrap,
 }
 
 impl Comparison {
@@ -330,7 +335,12 @@ impl Expr {
             Kind::Graph(function, _) => {
                 matches!(
                     function,
-                    GraphFunction::Neighbour(_) | GraphFunction::Fail { .. } | GraphFunction::Fill
+                    GraphFunction::Neighbour(_)
+                        | GraphFunction::Fail { .. }
+                        | GraphFunction::Fill
+                        | GraphFunction::Lists
+                        | GraphFunction::Items
+                        | GraphFunction::TypeText
                 )
             }
             kind => matches!(

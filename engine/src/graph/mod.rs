@@ -4,6 +4,7 @@
 //! direction. Both are doubly linked and keep insertion order, so adding, removing and undoing
 //! take constant time, and an element is its own cursor.
 
+mod convert;
 mod edges;
 mod index;
 mod journal;
@@ -227,6 +228,15 @@ impl Graph {
     /// The value of an attribute that the element has.
     pub fn get(&self, owner: Element, attribute: AttributeId) -> &Value {
         self.read(self.cell(owner, attribute, self.metamodel[attribute].slot))
+    }
+
+    /// The value of the element's attribute of this name, if it has one.
+    pub fn attribute(&self, owner: Element, name: &str) -> Option<&Value> {
+        let attributes = match owner {
+            Element::Node(node) => &self.metamodel[self.type_of(node)].attributes,
+            Element::Edge(edge) => &self.metamodel[self.edge_type(edge)].attributes,
+        };
+        attributes.get(name).map(|&id| self.get(owner, id))
     }
 
     /// Sets an attribute that the element has to a value of its type.

@@ -85,6 +85,7 @@ impl Metamodel {
         let mut joint = Self {
             name: format!("{} to {}", self.name, target.metamodel.name),
             documents: self.documents.clone(),
+            library: self.library.clone(),
             node_types: node_types.map(|ty| (ty.name.clone(), ty)).collect(),
             edge_types: self.edge_types.iter().cloned().chain(target.edge_types()).collect(),
             attributes: self.attributes.iter().cloned().chain(target.attributes()).collect(),

@@ -6,14 +6,17 @@ mod multiplicity;
 mod read;
 mod read_members;
 mod read_named;
+mod spelling;
 
 pub use join::{LINK_KEYS, Target};
 pub use multiplicity::Multiplicity;
+pub(crate) use read_named::read as read_named_types;
+pub use spelling::{Notation, SPELLING_KEYS, Spelling};
 
 use crate::ids::{AttributeId, Direction, EdgeTypeId, NodeTypeId, TypeSet};
 use crate::text::yaml::{Document, Node};
-use crate::text::{Diagnostic, Result, Span};
-use crate::value::{NamedTypes, Type, Value};
+use crate::text::{Diagnostic, Library, Result, Span};
+use crate::value::{NamedTypes, Record, Type, Value, data_type, read_type, read_value};
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
 use std::ops::Index;
@@ -23,6 +26,8 @@ pub struct Metamodel {
     pub name: String,
     /// The files of the metamodels that it extends, and last its own.
     pub documents: Vec<Arc<Document>>,
+    /// Where it and its models find the files that they name without a path.
+    pub library: Library,
     pub node_types: IndexMap<Text, NodeType>,
     pub edge_types: Vec<EdgeType>,
     pub attributes: Vec<Attribute>,
@@ -55,6 +60,7 @@ pub struct NodeType {
     pub defaults: Vec<Value>,
     /// The lists of edges that a node of this type has.
     pub lists: Vec<(EdgeTypeId, Direction)>,
+    pub notation: Notation,
 }
 
 #[derive(Clone)]
@@ -90,8 +96,22 @@ pub struct Attribute {
     pub required: bool,
     /// A node in a file that leaves it out gets the last part of its id.
     pub from_id: bool,
+    /// A file gives it a type. Rules see a record with one value of that type.
+    pub holds_type: bool,
+    /// It defines functions for the code of its node, and of all that the node contains.
+    pub holds_functions: bool,
     /// Its place among an element's values: the same in every type that inherits it.
     pub slot: u16,
+}
+
+impl Attribute {
+    pub fn read(&self, written: Node<'_>, named: &NamedTypes) -> Result<Value> {
+        if !self.holds_type {
+            return read_value(written, self.ty, named);
+        }
+        let ty = data_type(read_type(written, named)?).map_err(|error| error.at(&written.span()))?;
+        Ok(Value::Record(Record::of_type(ty)))
+    }
 }
 
 /// What makes a formalism a timed one.
@@ -103,6 +123,10 @@ pub struct Time {
     pub end: AttributeId,
     /// The names of the rules whose applications count as events.
     pub events: Vec<(String, Span)>,
+    /// The attribute of the clock's node in which the rules count events themselves.
+    pub counter: Option<AttributeId>,
+    /// The attribute that names a node in the report, in place of its id.
+    pub names: Option<(NodeTypeId, AttributeId)>,
     /// The attributes that a run reports, each on the nodes of one type.
     pub variables: Vec<(NodeTypeId, AttributeId)>,
 }

@@ -1,6 +1,6 @@
 //! Reads a metamodel file and those that it extends.
 
-use super::{Metamodel, Multiplicity, NodeType, Time, layout, read_members, read_named};
+use super::{Metamodel, Multiplicity, NodeType, Notation, Time, layout, read_members, read_named};
 use crate::ids::{AttributeId, NodeTypeId};
 use crate::text::yaml::{Document, Fields, Node};
 use crate::text::{Diagnostics, Library, Location, Result};
@@ -13,7 +13,8 @@ const KEYS: [&str; 12] = [
     "name", "doc", "extends", "rules", "types", "enums", "records", "code", "time", "strict", "view",
     "export",
 ];
-const TYPE_KEYS: [&str; 7] = ["doc", "abstract", "extends", "count", "attributes", "edges", "view"];
+const TYPE_KEYS: [&str; 10] =
+    ["doc", "abstract", "extends", "count", "attributes", "edges", "view", "anonymous", "short", "spellings"];
 const MAX_TYPES: usize = 10_000;
 
 impl Metamodel {
@@ -23,6 +24,7 @@ impl Metamodel {
         let mut metamodel = Self {
             name: String::new(),
             documents: documents.clone(),
+            library: library.clone(),
             node_types: IndexMap::new(),
             edge_types: Vec::new(),
             attributes: Vec::new(),
@@ -44,6 +46,10 @@ impl Metamodel {
         let order = metamodel.link_hierarchy(&written)?;
         for ty in order {
             read_members::read(&mut metamodel, ty, written[ty.index()], &mut errors);
+            if errors.0.is_empty() {
+                let notation = errors.keep(Notation::read(&metamodel, ty, written[ty.index()]));
+                metamodel.node_types[ty.index()].notation = notation.unwrap_or_default();
+            }
         }
         errors.finish()?;
         layout::assign_slots(&mut metamodel);
@@ -73,6 +79,7 @@ impl Metamodel {
             edges: IndexMap::new(),
             defaults: Vec::new(),
             lists: Vec::new(),
+            notation: Notation::default(),
         };
         self.node_types.insert(name, ty);
         Ok(fields)
@@ -118,7 +125,7 @@ impl Metamodel {
     }
 
     fn read_time(&self, node: Node<'_>) -> Result<Time, Diagnostics> {
-        let fields = node.fields("`time`", &["clock", "end", "events", "variables"])?;
+        let fields = node.fields("`time`", &["clock", "end", "events", "variables", "names"])?;
         let (holder, clock) = self.attribute_path(fields.require("clock")?)?;
         let (end_holder, end) = self.attribute_path(fields.require("end")?)?;
         let are_floats = self[clock].ty == Type::Float && self[end].ty == Type::Float;
@@ -126,9 +133,34 @@ impl Metamodel {
             return Err(node.error("`clock` and `end` must be float attributes of one concrete type").into());
         }
         let rule = |name: Node<'_>| Ok((name.name()?.into(), name.span()));
-        let events = fields.items("events").map(rule).collect::<Result<_>>()?;
+        let counted =
+            fields.get("events").filter(|events| events.scalar().is_some_and(|it| it.contains('.')));
+        let counter = match counted.map(|path| (path, self.attribute_path(path))) {
+            Some((_, Ok((ty, counter)))) if ty == holder && self[counter].ty == Type::Int => Some(counter),
+            Some((path, found)) => {
+                found?;
+                return Err(path
+                    .error("events are counted in an int of the clock's type")
+                    .with_hint("or list the rules that are events")
+                    .into());
+            }
+            None => None,
+        };
+        let events = fields.items("events").filter(|_| counter.is_none()).map(rule).collect::<Result<_>>()?;
+        let names = fields.get("names").map(|path| match self.attribute_path(path)? {
+            found if self[found.1].ty == Type::Str => Ok(found),
+            _ => Err(path.error("a name is a string attribute")),
+        });
         let variables = fields.items("variables").map(|path| self.attribute_path(path));
-        Ok(Time { holder, clock, end, events, variables: variables.collect::<Result<_>>()? })
+        Ok(Time {
+            holder,
+            clock,
+            end,
+            events,
+            counter,
+            names: names.transpose()?,
+            variables: variables.collect::<Result<_>>()?,
+        })
     }
 
     fn attribute_path(&self, node: Node<'_>) -> Result<(NodeTypeId, AttributeId)> {

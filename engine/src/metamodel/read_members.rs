@@ -4,9 +4,10 @@ use super::{Attribute, EdgeType, Metamodel, Multiplicity, Owner};
 use crate::ids::{AttributeId, EdgeTypeId, NodeTypeId};
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result, Span};
-use crate::value::{Type, intern, read_type, read_value};
+use crate::value::{Record, Signature, Type, Value, intern, read_type};
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
+use internment::Intern;
 
 const ATTRIBUTE_KEYS: [&str; 6] = ["doc", "type", "enum", "default", "required", "from_id"];
 const EDGE_KEYS: [&str; 8] = ["doc", "to", "count", "incoming", "contains", "unique", "attributes", "view"];
@@ -77,7 +78,18 @@ fn attribute(
     let named = &metamodel.named_types;
     let fields =
         definition.is_map().then(|| definition.fields("an attribute", &ATTRIBUTE_KEYS)).transpose()?;
+    let written_type = fields.map_or(Some(definition), |fields| fields.get("type"));
+    let [holds_type, holds_functions] = ["type", "functions"]
+        .map(|word| written_type.and_then(Node::scalar) == Some(word) && !named.contains_key(word));
     let ty = match fields.map(|fields| (fields, fields.get("enum"))) {
+        None | Some((_, None)) if holds_type => Type::AnyRecord,
+        None | Some((_, None)) if holds_functions => Type::Code(Intern::new(Signature {
+            name: "functions".into(),
+            scope: Vec::new(),
+            arguments: Vec::new(),
+            result: Type::Unit,
+            draws: false,
+        })),
         None => read_type(definition, named)?,
         Some((fields, None)) => read_type(fields.require("type")?, named)?,
         Some((fields, Some(values))) if fields.get("type").is_none() => Type::read_enum(values)?,
@@ -95,17 +107,23 @@ fn attribute(
             .with_hint("keep one")
             .into());
     }
-    let default = default.map_or(Ok(ty.zero()), |value| read_value(value, ty, named))?;
-    metamodel.attributes.push(Attribute {
+    let zero = if holds_type { Value::Record(Record::of_type(Type::Bool)) } else { ty.zero() };
+    let mut attribute = Attribute {
         name,
         span: key.span(),
         owner,
         ty,
-        default,
+        default: zero,
         required,
         from_id,
+        holds_type,
+        holds_functions,
         slot: 0,
-    });
+    };
+    if let Some(default) = default {
+        attribute.default = attribute.read(default, named)?;
+    }
+    metamodel.attributes.push(attribute);
     Ok(AttributeId(metamodel.attributes.len() as u16 - 1))
 }
 

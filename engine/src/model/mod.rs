@@ -1,21 +1,26 @@
 //! Models: a graph, its random streams, and where its parts stand in their file.
 
 mod conformance;
+mod files;
+mod functions;
 mod history;
+mod members;
 mod read;
 mod target;
 mod write;
 
+pub use files::MODEL_KEYS;
 pub use history::Snapshot;
 pub use write::Detail;
 
 use crate::graph::Graph;
 use crate::ids::{Element, NodeId};
 use crate::metamodel::Metamodel;
-use crate::text::{SourceFile, Span};
+use crate::text::{Location, SourceFile, Span};
 use crate::value::Value;
 use graphwright_runtime::{Data, Streams, Text, ToData};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -27,15 +32,19 @@ pub struct Model {
 
 /// Where a model's elements are written.
 struct Origin {
-    file: Arc<SourceFile>,
+    /// Those that it imports, and last its own.
+    files: Vec<(Location, Arc<SourceFile>)>,
     /// The `nodes` key, which stands for the model as a whole.
-    whole: Range<u32>,
+    whole: Place,
     /// By serial number.
-    nodes: Vec<Range<u32>>,
+    nodes: Vec<Place>,
     /// By id, with the ends, since a rule may give the id to another edge.
-    edges: Vec<([NodeId; 2], Range<u32>)>,
+    edges: Vec<([NodeId; 2], Place)>,
     is_saved_state: bool,
 }
+
+/// One of [`Origin::files`], and a range of it.
+type Place = (u32, Range<u32>);
 
 impl Model {
     pub fn new(graph: Graph) -> Self {
@@ -51,6 +60,14 @@ impl Model {
         self.origin.as_ref().is_some_and(|origin| origin.is_saved_state)
     }
 
+    /// The files on disk that its own file imports.
+    pub fn imports(&self) -> impl Iterator<Item = &Path> {
+        let imported = self.origin.iter().flat_map(|origin| origin.files.iter().rev().skip(1));
+        imported.filter_map(
+            |(location, _)| if let Location::Disk(path) = location { Some(&**path) } else { None },
+        )
+    }
+
     /// The node with this id.
     pub fn find(&self, id: &str) -> Option<NodeId> {
         self.graph.nodes_of(self.metamodel().any_node()).find(|&node| self.graph.name(node) == id)
@@ -60,7 +77,9 @@ impl Model {
     pub fn place_of(&self, value: &Value) -> Option<Span> {
         let origin = self.origin.as_ref()?;
         let written = match value {
-            Value::Code(code) if Arc::ptr_eq(&code.0.span.file, &origin.file) => {
+            Value::Code(code)
+                if origin.files.iter().any(|(_, file)| Arc::ptr_eq(&code.0.span.file, file)) =>
+            {
                 return Some(code.0.span.clone());
             }
             Value::Node(node) => origin.nodes.get(self.graph.serial(*node) as usize),
@@ -73,8 +92,8 @@ impl Model {
             }
             _ => None,
         };
-        let written = written.unwrap_or(&origin.whole);
-        Some(origin.file.span(written.start as usize..written.end as usize))
+        let (file, written) = written.unwrap_or(&origin.whole);
+        Some(origin.files[*file as usize].1.span(written.start as usize..written.end as usize))
     }
 
     /// The node that holds the clock, in a timed formalism.
@@ -87,6 +106,23 @@ impl Model {
     pub fn time(&self) -> Option<f64> {
         let attribute = self.metamodel().time.as_ref()?.clock;
         Some(self.graph.get(Element::Node(self.clock()?), attribute).as_float())
+    }
+
+    /// The events that the rules have counted themselves, in a formalism that does.
+    #[inline]
+    pub fn counted_events(&self) -> Option<i64> {
+        let counter = self.metamodel().time.as_ref()?.counter?;
+        Some(self.graph.get(Element::Node(self.clock()?), counter).as_int())
+    }
+
+    /// What the report calls a node.
+    fn reported_name(&self, node: NodeId) -> Text {
+        match self.metamodel().time.as_ref().and_then(|time| time.names) {
+            Some((ty, name)) if self.metamodel()[ty].concrete.contains(self.graph.type_of(node)) => {
+                self.graph.get(Element::Node(node), name).as_text().clone()
+            }
+            _ => self.graph.name(node),
+        }
     }
 
     /// False if the formalism has no clock.
@@ -107,7 +143,7 @@ impl Model {
                     record @ Value::Record(_) => record.to_data(),
                     single => Data::map([(&metamodel[attribute].name, single.to_data())]),
                 };
-                variables.push((self.graph.name(node), record));
+                variables.push((self.reported_name(node), record));
             }
         }
         variables

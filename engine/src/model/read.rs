@@ -1,16 +1,16 @@
 //! Reads a model file: first every node with its attributes, then the edges between them.
 
-use super::{Model, Origin};
+use super::members::{Values, entries, members};
+use super::{Model, Origin, Place, files, functions};
 use crate::graph::Graph;
-use crate::ids::{AttributeId, EdgeTypeId, NodeId, NodeTypeId, TypeSet};
+use crate::ids::{EdgeTypeId, NodeId, NodeTypeId, TypeSet};
 use crate::metamodel::Metamodel;
 use crate::text::yaml::{Document, Fields, Node};
-use crate::text::{Diagnostic, Diagnostics, Result};
-use crate::value::{Value, intern, read_value};
+use crate::text::{Diagnostics, Result};
+use crate::value::{NamedTypes, Value, intern};
 use graphwright_runtime::{Stream, Streams, Text};
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-use std::ops::Range;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::sync::Arc;
 
 /// The id that the clock gets if the model has no node for it.
@@ -26,42 +26,51 @@ struct Declared<'a> {
 
 struct Reader<'a> {
     metamodel: &'a Metamodel,
+    named: &'a NamedTypes,
+    documents: Vec<&'a Document>,
+    /// The ids of the nodes of anonymous types that stand at the top level, as a run writes them.
+    listed: FxHashSet<&'a str>,
     graph: Graph,
     declared: IndexMap<Text, Declared<'a>, FxBuildHasher>,
-    node_places: Vec<Range<u32>>,
-    edge_places: Vec<([NodeId; 2], Range<u32>)>,
+    node_places: Vec<Place>,
+    edge_places: Vec<([NodeId; 2], Place)>,
     errors: Diagnostics,
 }
 
 impl Model {
     pub fn read(document: &Document, metamodel: &Arc<Metamodel>) -> Result<Self, Diagnostics> {
-        if document.root().get("cases").is_some() {
-            let error = Diagnostic::new(format!("{} is a test file, not a model", document.file.name));
-            return Err(error.with_hint("`graphwright test` runs its cases").into());
-        }
-        let file = document.root().fields("a model", &["metamodel", "doc", "state", "nodes"])?;
-        Self::read_nodes(file, metamodel)
+        Self::read_nodes(files::fields_of(document)?, metamodel)
     }
 
     /// Reads the model that a map holds in `nodes`, wherever in a file that map is.
     pub fn read_nodes(file: Fields<'_>, metamodel: &Arc<Metamodel>) -> Result<Self, Diagnostics> {
         let (fresh, streams) = file.get("state").map_or(Ok((0, Streams::default())), read_state)?;
+        let nodes =
+            file.require("nodes").map_err(|error| error.with_hint("the empty model has `nodes: {}`"))?;
+        let imported = files::imported(file, metamodel)?;
+        let mut all =
+            imported.iter().map(|document| files::fields_of(document)).collect::<Result<Vec<_>, _>>()?;
+        all.push(file);
         let mut reader = Reader {
             metamodel,
+            named: &files::named_types(&all, metamodel)?,
+            documents: all.iter().map(|file| file.get("nodes").unwrap_or(file.node).document).collect(),
+            listed: FxHashSet::default(),
             graph: Graph::new(metamodel.clone()),
             declared: IndexMap::default(),
             node_places: Vec::new(),
             edge_places: Vec::new(),
             errors: Diagnostics::default(),
         };
-        let nodes =
-            file.require("nodes").map_err(|error| error.with_hint("the empty model has `nodes: {}`"))?;
-        reader.declare_all(nodes, None, metamodel.any_node())?;
+        reader.declare_files(&all)?;
         for index in 0..reader.declared.len() {
             reader.connect(index);
         }
         reader.errors.finish()?;
-        let Reader { mut graph, declared, node_places, edge_places, .. } = reader;
+        let key =
+            file.node.pairs().find(|(key, _)| key.scalar() == Some("nodes")).map_or(nodes, |(key, _)| key);
+        let whole = reader.place(key);
+        let Reader { mut graph, declared, node_places, edge_places, documents, .. } = reader;
         let clock_is_named = !declared.contains_key(CLOCK_ID);
         let mut names: Vec<_> = declared.into_keys().collect();
         let missing_clock =
@@ -78,11 +87,13 @@ impl Model {
             names.push(intern(CLOCK_ID));
         }
         graph.name_nodes(names, fresh);
-        let key =
-            file.node.pairs().find(|(key, _)| key.scalar() == Some("nodes")).map_or(nodes, |(key, _)| key);
+        functions::share(&mut graph);
         let origin = Origin {
-            file: nodes.document.file.clone(),
-            whole: key.written(),
+            files: documents
+                .iter()
+                .map(|document| (document.location.clone(), document.file.clone()))
+                .collect(),
+            whole,
             nodes: node_places,
             edges: edge_places,
             is_saved_state: file.get("state").is_some(),
@@ -110,20 +121,70 @@ fn read_state(node: Node<'_>) -> Result<(u64, Streams), Diagnostics> {
     Ok((number("fresh", u64::MAX / 4)?, streams))
 }
 
-/// Whether an edge's value is a map of nodes, and not one `{to: id}` entry.
-fn holds_in_place(metamodel: &Metamodel, edge: EdgeTypeId, value: Node<'_>) -> bool {
-    metamodel[edge].contains && value.is_map() && value.get("to").is_none_or(Node::is_map)
+/// One entry of an edge's value.
+enum Entry<'a> {
+    /// A node in place: its id below its holder, where that is written, and its body.
+    Held(Text, Node<'a>, Node<'a>),
+    Reference(Node<'a>),
 }
 
 impl<'a> Reader<'a> {
-    fn declare_all(&mut self, nodes: Node<'a>, parent: Option<usize>, fitting: TypeSet) -> Result<()> {
-        for (key, body) in nodes.entries("a map of nodes by id")? {
+    /// The last file is the model's own. The others give it all but their clocks.
+    fn declare_files(&mut self, files: &[Fields<'a>]) -> Result<()> {
+        let (metamodel, mut nodes) = (self.metamodel, Vec::new());
+        let type_of = |body: Node<'_>| metamodel.node_types.get_full(body.get("is")?.scalar()?);
+        let has_anonymous = metamodel.node_types.values().any(|ty| ty.notation.is_anonymous);
+        for (index, written) in
+            files.iter().enumerate().filter_map(|(index, file)| Some((index, file.get("nodes")?)))
+        {
+            let clock =
+                metamodel.time.as_ref().filter(|_| index + 1 < files.len()).map(|time| time.holder.index());
+            let entries = written.entries("a map of nodes by id")?;
+            nodes.push(
+                entries.filter(move |(_, body)| clock.is_none() || type_of(*body).map(|it| it.0) != clock),
+            );
+        }
+        for (key, body) in nodes.iter().cloned().flatten().take_while(|_| has_anonymous) {
+            self.listed
+                .extend(key.scalar().filter(|_| type_of(body).is_some_and(|it| it.2.notation.is_anonymous)));
+        }
+        let any = metamodel.any_node();
+        for (key, body) in nodes.into_iter().flatten() {
             if !self.errors.has_plenty() {
-                let declared = self.declare(key, body, parent, fitting);
+                let declared = key.text("an id").and_then(|id| self.declare(id, key, body, None, any));
                 self.errors.keep(declared);
             }
         }
         Ok(())
+    }
+
+    fn place(&self, node: Node<'_>) -> Place {
+        let file = self.documents.iter().rposition(|document| std::ptr::eq(*document, node.document));
+        (file.unwrap_or_default() as u32, node.written())
+    }
+
+    /// What an edge's value lists. A `contains` edge may hold its nodes in place: as a map by id or,
+    /// if they are anonymous, as a list.
+    fn entries_of(&self, ty: EdgeTypeId, value: Node<'a>) -> Vec<Entry<'a>> {
+        let (edge, target) = (&self.metamodel[ty], &self.metamodel[self.metamodel[ty].ends[1]].notation);
+        let is_bare = target.short.is_some() && edge.attributes.is_empty();
+        if edge.contains && target.is_anonymous {
+            let entry = |(index, item): (usize, Node<'a>)| match item
+                .scalar()
+                .or(item.get("to").and_then(Node::scalar))
+            {
+                Some(id) if self.listed.contains(id) => Entry::Reference(item),
+                _ => Entry::Held(format!("{}.{index}", edge.name).into(), item, item),
+            };
+            value.items().enumerate().map(entry).collect()
+        } else if edge.contains && value.is_map() && (is_bare || value.get("to").is_none_or(Node::is_map)) {
+            value
+                .pairs()
+                .map(|(key, body)| Entry::Held(key.scalar().unwrap_or("").into(), key, body))
+                .collect()
+        } else {
+            value.items().map(Entry::Reference).collect()
+        }
     }
 
     fn full_id(&self, scope: Option<usize>, id: &str) -> Text {
@@ -135,36 +196,59 @@ impl<'a> Reader<'a> {
 
     fn declare(
         &mut self,
+        id: &str,
         key: Node<'a>,
         body: Node<'a>,
         parent: Option<usize>,
         fitting: TypeSet,
     ) -> Result<()> {
-        let id = self.full_id(parent, key.text("an id")?);
+        let id = self.full_id(parent, id);
         if let Some(earlier) = self.declared.get(&id) {
-            let hint = format!("the other is on line {}", earlier.body.span().line());
+            let hint = match std::ptr::eq(earlier.body.document, key.document) {
+                true => format!("the other is on line {}", earlier.body.span().line()),
+                false => format!("the other is at {}", earlier.body.span()),
+            };
             return Err(key.error(format!("two nodes have the id `{id}`")).with_hint(hint));
         }
         let index = self.declared.insert_full(id.clone(), Declared { node: None, parent, body }).0;
         let (metamodel, ty) = (self.metamodel, self.node_type(key, body, parent.map(|_| fitting))?);
-        let is_other_key = |name: &str| name == "is" || metamodel[ty].edges.contains_key(name);
-        let mut values = self.read_values(key, body, &metamodel[ty].attributes, &is_other_key, &|key| {
-            let known = metamodel[ty].attributes.keys().chain(metamodel[ty].edges.keys());
-            key.unknown_key(
-                &format!("a node of type {}", metamodel[ty].name),
-                known.map(Text::as_str).chain(["is"]),
-            )
-        });
-        for attribute in metamodel[ty].attributes.values().map(|&id| &metamodel[id]) {
-            if attribute.from_id && body.get(&attribute.name).is_none() {
-                values.push((attribute.slot, Value::Str(intern(super::write::last_part(&id)))));
+        let (own, spellings) = (&metamodel[ty], &metamodel[ty].notation.spellings);
+        let mut values = Values {
+            metamodel,
+            named: self.named,
+            attributes: &own.attributes,
+            spellings: Some(spellings),
+            by_slot: Vec::new(),
+        };
+        let unknown = |name: &str, key: Node<'_>| {
+            let known = spellings.keys().chain(own.attributes.keys()).chain(own.edges.keys());
+            (name != "is" && !own.edges.contains_key(name)).then(|| {
+                key.unknown_key(
+                    &format!("a node of type {}", own.name),
+                    known.map(Text::as_str).chain(["is"]),
+                )
+            })
+        };
+        values.read(key, members(metamodel, ty, body), unknown, &mut self.errors);
+        for attribute in own.attributes.values().map(|&id| &metamodel[id]) {
+            if attribute.from_id && !values.has(attribute) {
+                values.by_slot.push((attribute.slot, Value::Str(intern(super::write::last_part(&id)))));
             }
         }
-        self.declared[index].node = Some(self.graph.create_node(ty, values));
-        self.node_places.push(key.written());
-        for (edge, value) in edges_in(metamodel, ty, body) {
-            if holds_in_place(metamodel, edge, value) {
-                self.declare_all(value, Some(index), metamodel[metamodel[edge].ends[1]].concrete)?;
+        self.declared[index].node = Some(self.graph.create_node(ty, values.by_slot));
+        self.node_places.push(self.place(key));
+        for (edge, value) in edges_in(metamodel, ty, body).filter(|(edge, _)| metamodel[*edge].contains) {
+            for entry in self.entries_of(edge, value) {
+                if let (Entry::Held(id, key, body), false) = (entry, self.errors.has_plenty()) {
+                    let declared = self.declare(
+                        &id,
+                        key,
+                        body,
+                        Some(index),
+                        metamodel[metamodel[edge].ends[1]].concrete,
+                    );
+                    self.errors.keep(declared);
+                }
             }
         }
         Ok(())
@@ -174,6 +258,13 @@ impl<'a> Reader<'a> {
     fn node_type(&self, key: Node<'_>, body: Node<'_>, held_as: Option<TypeSet>) -> Result<NodeTypeId> {
         let names = |types: TypeSet| types.iter().map(|ty| self.metamodel[ty].name.as_str());
         let choices = |types| format!("write one of: {}", names(types).collect::<Vec<_>>().join(", "));
+        let mut shortened = held_as
+            .into_iter()
+            .flat_map(TypeSet::iter)
+            .filter(|&ty| self.metamodel[ty].notation.short.is_some());
+        if let (Some(_), Some(only), None) = (body.scalar(), shortened.next(), shortened.next()) {
+            return Ok(only);
+        }
         let _ = body.entries("a node, as in `{is: Type}`")?;
         let Some(written) = body.get("is") else {
             let fitting = held_as.unwrap_or_else(|| self.metamodel.any_node());
@@ -190,42 +281,10 @@ impl<'a> Reader<'a> {
         Ok(ty)
     }
 
-    /// The values that the map `body` gives, by slot. One that is missing is reported at `owner`.
-    fn read_values(
-        &mut self,
-        owner: Node<'_>,
-        body: Node<'_>,
-        attributes: &IndexMap<Text, AttributeId>,
-        is_other_key: &dyn Fn(&str) -> bool,
-        unknown: &dyn Fn(Node<'_>) -> Diagnostic,
-    ) -> Vec<(u16, Value)> {
-        let (metamodel, mut values) = (self.metamodel, Vec::new());
-        for (key, value) in body.pairs() {
-            let name = key.scalar().unwrap_or("");
-            match attributes.get(name).map(|&id| &metamodel[id]) {
-                Some(attribute) => {
-                    let value = self.errors.keep(read_value(value, attribute.ty, &metamodel.named_types));
-                    values.extend(value.map(|value| (attribute.slot, value)));
-                }
-                None if is_other_key(name) || self.errors.has_plenty() => {}
-                None => self.errors.push(unknown(key)),
-            }
-        }
-        for (name, &id) in attributes {
-            if metamodel[id].required && body.get(name).is_none() {
-                let hint = format!("add `{name}` with {}", metamodel[id].ty.describe());
-                self.errors.push(owner.error(format!("`{name}` is required")).with_hint(hint));
-            }
-        }
-        values
-    }
-
     fn connect(&mut self, index: usize) {
         let Declared { node: Some(source), body, .. } = self.declared[index] else { return };
         for (edge, value) in edges_in(self.metamodel, self.graph.type_of(source), body) {
-            let in_place = holds_in_place(self.metamodel, edge, value);
-            let held = value.pairs().map(|(key, _)| key).take_while(|_| in_place);
-            for entry in held.chain(value.items().take_while(|_| !in_place)) {
+            for entry in self.entries_of(edge, value) {
                 if !self.errors.has_plenty() {
                     let added = self.add_edge(index, source, edge, entry);
                     self.errors.keep(added);
@@ -234,25 +293,35 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn add_edge(&mut self, scope: usize, source: NodeId, ty: EdgeTypeId, entry: Node<'_>) -> Result<()> {
+    fn add_edge(&mut self, scope: usize, source: NodeId, ty: EdgeTypeId, entry: Entry<'_>) -> Result<()> {
         let (metamodel, edge) = (self.metamodel, &self.metamodel[ty]);
-        let reference = match entry.get("to") {
-            None if entry.is_map() => {
-                return Err(entry.error("this edge needs `to`").with_hint("write an id, or `{to: id, ...}`"));
-            }
-            to => to.unwrap_or(entry),
+        let (entry, held) = match entry {
+            Entry::Held(id, key, _) => (key, Some(id)),
+            Entry::Reference(entry) => (entry, None),
         };
-        let values = self.read_values(entry, entry, &edge.attributes, &|name| name == "to", &|key| {
-            key.unknown_key(
-                &format!("the edge `{}`", edge.name),
-                edge.attributes.keys().map(Text::as_str).chain(["to"]),
-            )
-        });
-        let Some(target) = self.resolve(scope, reference, ty)? else { return Ok(()) };
+        if held.is_none() && entry.is_map() && entry.get("to").is_none() {
+            return Err(entry.error("this edge needs `to`").with_hint("write an id, or `{to: id, ...}`"));
+        }
+        let mut values = Values {
+            metamodel,
+            named: self.named,
+            attributes: &edge.attributes,
+            spellings: None,
+            by_slot: Vec::new(),
+        };
+        let unknown = |name: &str, key: Node<'_>| {
+            let known = edge.attributes.keys().map(Text::as_str).chain(["to"]);
+            (name != "to").then(|| key.unknown_key(&format!("the edge `{}`", edge.name), known))
+        };
+        values.read(entry, entries(entry).filter(|_| held.is_none()), unknown, &mut self.errors);
+        let (values, reference) =
+            (values.by_slot, entry.get("to").filter(|_| held.is_none()).unwrap_or(entry));
+        let id = held.as_deref().map_or_else(|| reference.text("the id of a node"), Ok)?;
+        let Some(target) = self.resolve(scope, id, reference, ty)? else { return Ok(()) };
         let ends = [source, target];
         if !edge.unique || self.graph.edge_between(ty, ends, None).is_none() {
             self.graph.create_edge(ty, ends, values);
-            self.edge_places.push((ends, entry.written()));
+            self.edge_places.push((ends, self.place(entry)));
         } else if !values.is_empty() {
             let message = format!("`{}` is unique, and already leads to this node", metamodel[ty].name);
             return Err(entry.error(message).with_hint("keep one of the two entries"));
@@ -261,9 +330,14 @@ impl<'a> Reader<'a> {
     }
 
     /// The nearest node with this id that the edge can lead to, looking from `scope` outwards.
-    fn resolve(&self, scope: usize, reference: Node<'_>, edge: EdgeTypeId) -> Result<Option<NodeId>> {
-        let (id, wanted) =
-            (reference.text("the id of a node")?, &self.metamodel[self.metamodel[edge].ends[1]]);
+    fn resolve(
+        &self,
+        scope: usize,
+        id: &str,
+        reference: Node<'_>,
+        edge: EdgeTypeId,
+    ) -> Result<Option<NodeId>> {
+        let wanted = &self.metamodel[self.metamodel[edge].ends[1]];
         let fits = |node| wanted.concrete.contains(self.graph.type_of(node));
         // Only a node that holds others is a scope, and those come right after it.
         let holds_others =
@@ -293,5 +367,6 @@ fn edges_in<'a>(
     ty: NodeTypeId,
     body: Node<'a>,
 ) -> impl Iterator<Item = (EdgeTypeId, Node<'a>)> {
-    body.pairs().filter_map(move |(key, value)| Some((*metamodel[ty].edges.get(key.scalar()?)?, value)))
+    members(metamodel, ty, body)
+        .filter_map(move |(name, _, value)| Some((*metamodel[ty].edges.get(name)?, value)))
 }

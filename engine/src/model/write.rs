@@ -95,6 +95,12 @@ impl Model {
             _ => !attribute.required && *value == attribute.default,
         };
         (detail == Detail::Complete || !is_implied).then(|| match (attribute.ty, value) {
+            (_, Value::Record(record))
+                if attribute.holds_type
+                    && let Ok(ty) = record.single_type() =>
+            {
+                (attribute.name.clone(), Data::text(ty.to_string().as_str()))
+            }
             (Type::AnyRecord, Value::Record(record)) => (attribute.name.clone(), record.to_declaration()),
             _ => (attribute.name.clone(), value.to_data()),
         })

@@ -8,6 +8,7 @@ use crate::expr::{Evaluator, Outcome};
 use crate::graph::{Graph, IndexKey, MAX_SORT_KEYS};
 use crate::ids::{Direction, EdgeId, NodeId, Register, TypeSet};
 use crate::text::Diagnostic;
+use crate::value::Value;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -18,6 +19,8 @@ pub struct Matcher {
     ranges: Box<[Option<[IndexKey; 2]>; 256]>,
     /// By register: the ends of a path that it has not been bound to yet.
     reached: Vec<Vec<NodeId>>,
+    /// By register: the list whose items it takes.
+    pub(super) lists: Vec<Value>,
     /// Spare buffers for [`super::Matches`].
     pub(super) buffers: Vec<Vec<u32>>,
     /// How many nodes and edges its searches have tried.
@@ -29,7 +32,15 @@ pub struct Matcher {
 impl Matcher {
     pub fn new(evaluator: Evaluator) -> Self {
         let (ranges, reached) = (Box::new([None; 256]), vec![Vec::new(); 256]);
-        Self { evaluator, ranges, reached, buffers: Vec::new(), candidates: 0, allowance: u64::MAX }
+        Self {
+            evaluator,
+            ranges,
+            reached,
+            lists: vec![Value::Unit; 256],
+            buffers: Vec::new(),
+            candidates: 0,
+            allowance: u64::MAX,
+        }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -183,6 +194,7 @@ impl Matcher {
                 found.map(|found| self.offer(*edge, found.0)).is_some()
             }
             Op::Condition(condition) => self.first(condition.plan.search(graph))? == condition.must_match,
+            Op::Compute(value) if value.is_item => self.take_item(value, again)?,
             Op::Compute(value) => self.compute(value)?,
             Op::Meter if self.is_spent() => {
                 return Err(self.evaluator.raise(Diagnostic::new("the search has too many candidates")));

@@ -108,7 +108,7 @@ impl Op {
                 | Op::Follow { .. }
                 | Op::Connect { .. }
                 | Op::Reach { .. }
-        )
+        ) || matches!(self, Op::Compute(value) if value.is_item)
     }
 }
 

@@ -47,6 +47,11 @@ pub(super) fn recheck(pattern: &Pattern, metamodel: &Metamodel) -> Search {
     // A node may have been retyped since.
     pattern.own_nodes().for_each(|node| planner.bind(node.register, metamodel.any_node()));
     planner.bound[..pattern.value_registers().start].fill(true);
+    // A match keeps the item that it was found for.
+    planner
+        .values
+        .extract_if(.., |value| value.is_item)
+        .for_each(|item| planner.bound[item.register.index()] = true);
     planner.distinct.clear();
     planner.place_tests();
     planner.finish()

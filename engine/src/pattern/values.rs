@@ -16,7 +16,7 @@ const OTHER_KEYS: [&str; 9] =
 
 /// The keys of an aggregate.
 pub fn aggregate_keys() -> Vec<&'static str> {
-    [&FOLDS[..], &OTHER_KEYS].concat()
+    [&FOLDS[..], &OTHER_KEYS, &["in"]].concat()
 }
 
 pub struct NamedValue {
@@ -27,6 +27,8 @@ pub struct NamedValue {
     pub value: Expr,
     compiled: Operand<Value>,
     pub aggregate: Option<Aggregate>,
+    /// `value` is a list, and there is a match for each of its items.
+    pub is_item: bool,
 }
 
 pub struct Aggregate {
@@ -82,13 +84,19 @@ impl Context<'_> {
         for ((key, written), register) in entries.into_iter().zip(registers) {
             let name = self.new_name(key)?;
             let (value, aggregate) = match written.is_map() {
+                true if let Some(list) = written.get("in") => (self.read_list(written, list)?, None),
                 true => self.read_aggregate(written).map(|(value, aggregate)| (value, Some(aggregate)))?,
                 false => (self.read_expression(written, None)?, None),
             };
             let variable = &mut self.variables[register.index()];
             let is_list = aggregate.as_ref().is_some_and(|aggregate| aggregate.fold == Fold::List);
-            (variable.name, variable.ty) =
-                (name.into(), if is_list { Type::list(value.ty) } else { value.ty });
+            let is_item = written.get("in").is_some();
+            variable.name = name.into();
+            variable.ty = match value.ty {
+                Type::List(item) if is_item => *item,
+                ty if is_list => Type::list(ty),
+                ty => ty,
+            };
             if matches!(value.ty, Type::Unit | Type::Never) {
                 return Err(written
                     .error("this has no value")
@@ -96,9 +104,27 @@ impl Context<'_> {
                     .into());
             }
             let compiled = Operand::new(&value);
-            values.push(Arc::new(NamedValue { register, span: key.span(), value, compiled, aggregate }));
+            values.push(Arc::new(NamedValue {
+                register,
+                span: key.span(),
+                value,
+                compiled,
+                aggregate,
+                is_item,
+            }));
         }
         Ok(values)
+    }
+
+    fn read_list(&self, holder: Node<'_>, written: Node<'_>) -> Result<Expr, Diagnostics> {
+        holder.fields("a value with `in`", &["doc", "in"])?;
+        match self.read_expression(written, None)? {
+            list @ Expr { ty: Type::List(_), .. } => Ok(list),
+            other => {
+                let error = written.error(format!("expected a list, found {}", other.ty.describe()));
+                Err(error.with_hint("`range(0, n, 1)` is the list of the ints below n").into())
+            }
+        }
     }
 
     fn read_aggregate(&self, node: Node<'_>) -> Result<(Expr, Aggregate), Diagnostics> {
@@ -159,6 +185,20 @@ impl Context<'_> {
 }
 
 impl Matcher {
+    /// Puts the first item of a list in its register or, `again`, the next. The register's element
+    /// is the cursor.
+    pub(super) fn take_item(&mut self, named: &NamedValue, again: bool) -> Outcome<bool> {
+        let at = named.register.index();
+        if !again {
+            self.lists[at] = named.compiled.get(&mut self.evaluator)?;
+        }
+        let index = if again { self.evaluator.registers[at] + 1 } else { 0 };
+        let Some(item) = self.lists[at].as_list().get(index as usize) else { return Ok(false) };
+        self.evaluator.registers[at] = index;
+        self.evaluator.values[at].set_from(item);
+        Ok(true)
+    }
+
     /// Puts the value in its register. False if it has none.
     pub(super) fn compute(&mut self, named: &NamedValue) -> Outcome<bool> {
         let value = match &named.aggregate {

@@ -118,6 +118,8 @@ impl<'a> Applier<'a> {
     /// Each phase is done for all parts before the next begins.
     #[inline(never)]
     fn apply_in_parts(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
+        // An error in the values of an `each` names the component too.
+        self.matcher.evaluator.select_component(rewrite.component.as_ref())?;
         self.parts.collect(&mut self.matcher, rewrite, true)?;
         self.restructuring.clear();
         for index in 0..self.parts.list.len() {

@@ -126,6 +126,8 @@ pub struct Runner<'a, 's> {
     /// By rule: the applications that have been kept.
     applications: Vec<u64>,
     events: u64,
+    /// Where the rules count events themselves, their count at the start.
+    counted_at_start: i64,
     /// Applications, whether kept or not.
     attempts: u64,
     undone: u64,
@@ -155,6 +157,7 @@ impl<'a, 's> Runner<'a, 's> {
         control.next = rules.entry(name)?;
         variables.enter(program.map_or(0, |program| program.width), &model.graph);
         let history = settings.history.map(|(granularity, limit)| History::new(&model, granularity, limit));
+        let counted_at_start = model.counted_events();
         let mut evaluator = Evaluator::new(model, rules.parameter_values());
         evaluator.rows = settings.trace.is_some().then(Vec::new);
         let profiled = rules.rules.keys().filter(|_| settings.profile);
@@ -173,7 +176,8 @@ impl<'a, 's> Runner<'a, 's> {
             is_watched: settings.observer.is_some() || history.is_some(),
             observer: settings.observer,
             waits_for_checkpoints: program.is_some_and(|program| program.has_checkpoints)
-                && rules.rules.values().any(|rule| rule.is_event),
+                && (counted_at_start.is_some() || rules.rules.values().any(|rule| rule.is_event)),
+            counted_at_start: counted_at_start.unwrap_or(0),
             applications: vec![0; rules.rules.len()],
             undone: 0,
             events: 0,
@@ -206,9 +210,9 @@ impl<'a, 's> Runner<'a, 's> {
         if !self.waits_for_checkpoints {
             return self.step();
         }
-        let before = self.events;
+        let before = self.events();
         self.advance(u64::MAX, before + 1);
-        self.events > before
+        self.events() > before
     }
 
     /// Runs to the end.
@@ -235,6 +239,12 @@ impl<'a, 's> Runner<'a, 's> {
     /// The applications that have been kept.
     fn steps(&self) -> u64 {
         self.attempts - self.undone
+    }
+
+    #[inline]
+    fn events(&self) -> u64 {
+        let counted = self.model().counted_events();
+        counted.map_or(self.events, |count| count.saturating_sub(self.counted_at_start).max(0) as u64)
     }
 
     fn evaluator(&mut self) -> &mut Evaluator {
@@ -278,6 +288,7 @@ impl<'a, 's> Runner<'a, 's> {
         if let Err(Halt::Problem(unwritten)) = self.flush_trace().map_err(|halt| *halt) {
             return Err(unwritten);
         }
+        let events = self.events();
         let evaluator = self.applier.matcher.evaluator;
         let moment = evaluator.model.time().map(|time| moment(time, evaluator.component_name().as_deref()));
         let problem = problem.map(|mut problem| {
@@ -289,6 +300,6 @@ impl<'a, 's> Runner<'a, 's> {
         let mut profile = self.profile;
         profile.retain(|rule| rule.calls > 0);
         profile.sort_by_key(|rule| std::cmp::Reverse(rule.time));
-        Ok(Run { model: evaluator.model, stop, problem, history, profile, applications, events: self.events })
+        Ok(Run { model: evaluator.model, stop, problem, history, profile, applications, events })
     }
 }

@@ -165,7 +165,10 @@ impl<'a> Runner<'a, '_> {
     #[inline(always)]
     fn checkpoint(&mut self) -> Performed<()> {
         if self.open_tests == 0 {
-            if self.waits_for_checkpoints && (self.events >= self.event_limit || self.is_interrupted()) {
+            if self.waits_for_checkpoints
+                && (self.is_interrupted()
+                    || (self.event_limit < u64::MAX && self.events() >= self.event_limit))
+            {
                 return Err(Box::new(Halt::Requested));
             }
             self.history.as_mut().map(History::checkpoint).transpose()?;

@@ -88,7 +88,15 @@ impl Library {
 
     /// The bundled rule file with a name such as `petri/checks`, if there is one.
     pub fn bundled_rules(&self, name: &str) -> Option<Location> {
-        let path = PathBuf::from(format!("rules/{name}.yaml"));
+        self.bundled(format!("rules/{name}.yaml").into())
+    }
+
+    /// The model that the file at `from` imports: by its path, or a bundled one as in `devs/library`.
+    pub fn model(&self, reference: &str, from: &Location) -> Location {
+        self.bundled(format!("models/{reference}.yaml").into()).unwrap_or_else(|| from.sibling(reference))
+    }
+
+    fn bundled(&self, path: PathBuf) -> Option<Location> {
         self.0.contains_key(&path).then_some(Location::Bundled(path))
     }
 

@@ -2,12 +2,15 @@
 
 use super::{Diagnostic, Span};
 use std::ops::Range;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Snippet {
     pub text: String,
     /// The whole of it as written, with quotes and indentation.
     pub span: Span,
+    /// For code, the definitions of functions that it may call.
+    pub preludes: Vec<Arc<Snippet>>,
     /// Offsets in `text` and in the file from which the two run alike.
     anchors: Vec<(usize, usize)>,
     /// How YAML may have cut it short, which would explain a syntax error.
@@ -32,7 +35,7 @@ impl Snippet {
             }
             at += wanted.len_utf8();
         }
-        Self { text, span, anchors, cut: None }
+        Self { text, span, preludes: Vec::new(), anchors, cut: None }
     }
 
     /// As [`Snippet::new`], with text around it that is not in the file.

@@ -1,5 +1,6 @@
 //! The values of attributes and expressions, and their types.
 
+mod lists;
 mod read;
 mod record;
 mod type_syntax;
@@ -7,7 +8,7 @@ mod types;
 
 pub use read::{infer_value, read_record, read_value};
 pub use record::Record;
-pub use type_syntax::{NamedTypes, is_built_in, read_type};
+pub use type_syntax::{NamedTypes, data_type, is_built_in, read_type};
 pub use types::{Access, EnumType, Shape, Signature, Type};
 
 use crate::ids::{EdgeId, Element, NodeId};

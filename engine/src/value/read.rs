@@ -54,12 +54,20 @@ pub fn read_value(node: Node<'_>, ty: Type, named: &NamedTypes) -> Result<Value>
 /// Code that gives a record may be a YAML map of expressions, since YAML reads `#{` as a comment.
 fn record_code(node: Node<'_>) -> Result<Snippet> {
     let field = |(key, value): (Node<'_>, Node<'_>)| {
-        let code = value.snippet("an expression")?.text;
+        let code = expression(value)?;
         let end = if code.contains("//") { "\n" } else { "" };
         Ok(format!("{}: {}{end}", key.name()?, code.trim()))
     };
     let fields = node.pairs().map(field).collect::<Result<Vec<_>>>()?;
     Ok(Snippet::wrapped("#{", &fields.join(", "), "}", node.span()))
+}
+
+/// An expression, or a YAML list of them.
+fn expression(node: Node<'_>) -> Result<String> {
+    if !node.is_list() {
+        return Ok(node.snippet("an expression")?.text);
+    }
+    Ok(format!("[{}]", node.items().map(expression).collect::<Result<Vec<_>>>()?.join(", ")))
 }
 
 /// Reads a record whose fields are typed by their values, or declared as `{type, default}`.

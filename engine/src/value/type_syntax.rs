@@ -125,7 +125,7 @@ impl Type {
 }
 
 /// Refuses the types that only a whole attribute can have.
-pub(super) fn data_type(ty: Type) -> Result<Type> {
+pub fn data_type(ty: Type) -> Result<Type> {
     match ty {
         Type::AnyRecord | Type::Code(_) => {
             Err(Diagnostic::new(format!("`{ty}` cannot be part of another type"))

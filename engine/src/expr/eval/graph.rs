@@ -5,7 +5,7 @@ use super::operand::{Operand, Thunk, thunk};
 use crate::expr::GraphFunction;
 use crate::ids::Direction;
 use crate::text::{Diagnostic, Span};
-use crate::value::Value;
+use crate::value::{Record, Shape, Value};
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Fault, Text, ToData};
 
@@ -67,6 +67,18 @@ impl Evaluator {
                 Value::Str(first.as_record().get(arguments[1].as_text()).map(short_text).unwrap_or_default())
             }
             F::IsBlank => Value::Bool(first.as_code().is_blank()),
+            F::Lists => {
+                let (names, types) = (first.as_list().iter(), arguments[1].as_list().iter());
+                Value::Record(Record::of_lists(names.map(Value::as_text), types.map(Value::as_record))?)
+            }
+            F::Items => {
+                let (index, ty) = first.as_record().list_named(arguments[1].as_text())?;
+                let shape = *self.single_shapes.entry(ty).or_insert_with(|| Shape::single(ty));
+                let items = first.as_record().values()[index].as_list().iter();
+                Value::list(items.map(|item| Value::Record(Record::new(shape, vec![item.clone()]))))
+            }
+            F::Unwrap => first.as_record().single_type().map(|_| first.as_record().values()[0].clone())?,
+            F::TypeText => Value::Str(first.as_record().single_type()?.to_string().into()),
             F::Trace => {
                 let [component, kind, name] = [0, 1, 2].map(|column| arguments[column].as_text().clone());
                 let (time, value) = (self.model.time().unwrap_or(0.0), arguments.get(3).map(Value::to_data));

@@ -20,9 +20,10 @@ use crate::graph::Cell;
 use crate::ids::{EdgeId, Element, NodeId, Register};
 use crate::model::Model;
 use crate::text::{Diagnostic, Span};
-use crate::value::{Type, Value};
+use crate::value::{Shape, Type, Value};
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Budget, Fault, Stream, Text, text};
+use rustc_hash::FxHashMap;
 
 /// Evaluation was cut short. The evaluator holds the reason, so that results stay small.
 #[derive(Debug)]
@@ -76,6 +77,8 @@ pub struct Evaluator {
     budget: Budget,
     jump: Jump,
     compiled: held::Cache,
+    /// [`Shape::single`] of each type so far, as making a shape takes a lock.
+    single_shapes: FxHashMap<Type, Shape>,
 }
 
 impl Evaluator {
@@ -95,6 +98,7 @@ impl Evaluator {
             budget: Budget::default(),
             jump: Jump::default(),
             compiled: held::Cache::default(),
+            single_shapes: FxHashMap::default(),
         }
     }
 

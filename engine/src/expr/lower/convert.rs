@@ -78,6 +78,21 @@ pub fn is_kind_of(from: Type, to: Type) -> bool {
     }
 }
 
+/// Code that is to fill in a record with the one field `value` may give that value alone. If it
+/// does, this is the field's type.
+fn stands_for_field(given: Type, wanted: Type) -> Option<Type> {
+    let Type::Record(wanted) = wanted else { return None };
+    wanted.as_single().filter(|&field| match (given, field) {
+        (Type::Record(given), Type::Record(own)) => {
+            given.as_single().is_none()
+                || own.as_single().is_some_and(|_| !matches!(given.as_single(), Some(Type::Record(_))))
+        }
+        (Type::Record(given), Type::Map(_)) => given.as_single().is_none(),
+        (Type::Record(_) | Type::Unit | Type::Never | Type::Unknown, _) => false,
+        _ => true,
+    })
+}
+
 fn mismatch(span: &Span, from: Type, to: Type) -> Diagnostic {
     let error = span.error(format!("expected {}, found {}", to.describe(), from.describe()));
     match (from, to) {
@@ -168,6 +183,9 @@ impl Lowerer<'_> {
             Form::If(parts) => self.branch(parts, Self::result, span),
             Form::Switch(value, arms) => self.switch(value, arms, Self::result, span),
             _ => match self.expr(ast)? {
+                value if let Some(ty) = stands_for_field(value.ty, to) => {
+                    Ok(Expr::new(Kind::Record(vec![(0, self.convert(value, ty)?)]), to, span))
+                }
                 Expr { kind: Kind::Record(fields), ty, .. } => {
                     Ok(Expr::new(self.reshape(fields, ty, to, Some(&template), span)?, to, span))
                 }

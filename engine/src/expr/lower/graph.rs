@@ -2,7 +2,8 @@
 
 use super::change::only_in_do;
 use super::convert::printable;
-use super::{Effects, Lowerer, literal};
+use super::{Effects, Lowerer, after, literal};
+use crate::expr::builtins::ADD_ITEM;
 use crate::expr::syntax::Ast;
 use crate::expr::{Expr, GraphFunction, HeldCall, Kind};
 use crate::ids::{Direction, EdgeTypeId, TypeSet};
@@ -12,7 +13,7 @@ use crate::value::{Access, Type, Value, intern};
 use graphwright_runtime::report::counted;
 
 /// Each with how it is called.
-pub const GRAPH_FUNCTIONS: [(&str, &str); 18] = [
+pub const GRAPH_FUNCTIONS: [(&str, &str); 23] = [
     ("id", "id(node)"),
     ("type_of", "type_of(node)"),
     ("rank", "rank(node)"),
@@ -34,6 +35,11 @@ pub const GRAPH_FUNCTIONS: [(&str, &str); 18] = [
     ("field_names", "field_names(record)"),
     ("field_text", "field_text(record, name)"),
     ("is_blank", "is_blank(code)"),
+    ("lists", "lists(names, types)"),
+    ("items", "items(record, name)"),
+    ("add_item", "add_item(record, name, item)"),
+    ("trace_item", "trace_item(component, kind, name, item)"),
+    ("type_text", "type_text(type)"),
 ];
 
 impl<'a> Lowerer<'a> {
@@ -62,7 +68,7 @@ impl<'a> Lowerer<'a> {
         use Type::{AnyRecord, Code, Edge, Node, Record};
         let (metamodel, effects) = (self.metamodel(span)?, self.effects);
         // Without a trace file its arguments are skipped, so they may not matter.
-        self.effects = if name == "trace" { Effects::NONE } else { effects };
+        self.effects = if name.starts_with("trace") { Effects::NONE } else { effects };
         let arguments = self.exprs(written);
         self.effects = effects;
         let mut arguments = arguments?;
@@ -87,6 +93,11 @@ impl<'a> Lowerer<'a> {
                     Type::list(Node(metamodel.end_types(edge, direction.reverse()))),
                 )
             }
+            ("trace_item", [_, _, _, AnyRecord]) => {
+                let item = Kind::Graph(F::Unwrap, arguments.split_off(3));
+                arguments.push(Expr::new(item, AnyRecord, span));
+                return self.trace(arguments, span);
+            }
             ("trace", [_, _, _] | [_, _, _, _]) => return self.trace(arguments, span),
             ("fail" | "limit", [message] | [_, message] | [_, message, Type::Str]) if message.is_text() => {
                 if types.len() == 1 {
@@ -101,6 +112,19 @@ impl<'a> Lowerer<'a> {
             ("field_names", [AnyRecord | Record(_)]) => (F::FieldNames, Type::list(Type::Str)),
             ("field_text", [AnyRecord | Record(_), Type::Str]) => (F::FieldText, Type::Str),
             ("is_blank", [Code(_)]) => (F::IsBlank, Type::Bool),
+            ("lists", [Type::List(names), Type::List(types)]) if names.is_text() && **types == AnyRecord => {
+                (F::Lists, AnyRecord)
+            }
+            ("items", [AnyRecord, Type::Str]) => (F::Items, Type::list(AnyRecord)),
+            ("type_text", [AnyRecord]) => (F::TypeText, Type::Str),
+            ("add_item", [AnyRecord, Type::Str, AnyRecord | Record(_)]) => {
+                let mut setup = Vec::new();
+                let (place, _) = self.place(arguments.remove(0), &mut setup)?;
+                return Ok(after(
+                    setup,
+                    Expr::new(Kind::Mutate(&ADD_ITEM, Box::new(place), arguments), Type::Unit, span),
+                ));
+            }
             _ => {
                 let usage =
                     GRAPH_FUNCTIONS.iter().find(|(other, _)| *other == name).map_or("", |(_, usage)| usage);

@@ -1,0 +1,2 @@
+metamodel: devs
+nodes: {}

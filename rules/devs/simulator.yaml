@@ -1,0 +1,352 @@
+metamodel: devs
+doc: |
+  The abstract simulator of DEVS. structure.yaml builds the tree of processors that it works on.
+
+  One step has four movements.
+
+  1. The root moves the clock to the next event, and Collect goes down the branches whose time is up.
+  2. Each simulator that it reaches sends its output. The values follow the couplings, up and down.
+  3. Each simulator that has sent or received gets a Trigger, and makes its transition.
+  4. Done goes up, and each coordinator on its way learns the time of its next event.
+
+  Parallel and Classic DEVS differ only in the first: a Classic coordinator passes Collect to one child.
+
+params:
+  # How many steps may pass at one time, beside two for each processor, before that counts as a loop.
+  instant_limit: 1000000
+
+functions: |
+  // The output function fills a copy of the empty bags.
+  fn output_of(s, behaviour, empty, time) {
+      let outputs = empty;
+      run(behaviour.output, outputs, s.state, s.parameters, time);
+      outputs
+  }
+
+  // Sets the time of the next event, and gives the time until then.
+  fn schedule(s, behaviour, time) {
+      let advance = run(behaviour.time_advance, s.state, s.parameters, time);
+      if !(advance >= 0.0) {
+          fail(behaviour.time_advance, `the time advance is ${advance}`,
+               "a time advance is a number of at least 0, or INF");
+      }
+      // Where it is just the time that was left, rounding must not move the event.
+      if advance != s.next - time { s.next = time + advance; }
+      advance
+  }
+
+  // The index of the member at one end of a coupling.
+  fn member(component, socket) { if component == "" { 0 } else { socket.index } }
+
+  fn passes(w, from, to, content, time) {
+      let k = w.follows[0];
+      is_blank(k.when)
+          || run(k.when, w.parameters, content, w.i, member(k.source, from), member(k.target, to), time)
+  }
+
+  fn translation(w, from, to, content, time) {
+      let k = w.follows[0];
+      if is_blank(k.translate) { return content; }
+      run(k.translate, w.parameters, content, w.i, member(k.source, from), member(k.target, to), time, to.type)
+  }
+
+  // The route of a value that has passed this wire.
+  fn route_after(route, w) {
+      let k = w.follows[0];
+      if is_blank(k.translate) { route } else { route + [rank(k), w.i, w.depth] }
+  }
+
+  fn holds(row, s, content, time) { run(row.when, s.state, s.parameters, content, time) }
+
+  // The position of the first row that applies, or -1.
+  fn timeout_row(phase, s, time) {
+      for (row, position) in phase.timeout {
+          if holds(row, s, #{}, time) { return position; }
+      }
+      -1
+  }
+
+  fn reception_row(phase, s, port, content, time) {
+      for (row, position) in phase.on {
+          if row.port.name == port && holds(row, s, content, time) { return position; }
+      }
+      -1
+  }
+
+  // A processor's name within its coordinator.
+  fn local_name(p) { p.path.split(".").pop() }
+
+programs:
+  main:
+    - initialise
+    - simulate
+
+  simulate:
+    if: IsClassic
+    then: {repeat: classic_step}
+    else: {repeat: parallel_step}
+
+  # A step fails when no event is due by the final time.
+  parallel_step:
+    - checkpoint
+    - AdvanceClock
+    - repeat: CollectFromAll
+    - react
+
+  classic_step:
+    - checkpoint
+    - AdvanceClock
+    - repeat: {first: [SelectByFunction, SelectByPriority]}
+    - react
+
+  react:
+    - all: SendOutput
+    - repeat: Route
+    - all: TriggerReceiver
+    - try: [SuspectLoop, try: StopLoop]
+    - all: TakeTimeout
+    - all: TakeReception
+    - all: FillBag
+    - all: MakeTransition
+    - repeat: Reschedule
+    - try: [HasRequest, restructure]
+
+rules:
+  IsClassic:
+    match: |
+      (:Root {algorithm: "classic"})
+
+  # 1. From the root to the imminent simulators
+
+  AdvanceClock:
+    match: (root:Root)-[:child]->(top:Coordinator)
+    where: top.next <= root.final_time && top.next < INF
+    create: (:Collect)-[:to]->(top)
+    do: |
+      root.standstill = if top.next == root.time { root.standstill + 1 } else { 0 };
+      root.time = top.next;
+      trace("", "step", "", root.steps);
+      root.steps += 1;
+
+  CollectFromAll:
+    doc: In Parallel DEVS a coordinator asks every child whose time is up.
+    match: (collect:Collect)-[:to]->(c:Coordinator)
+    delete: [collect]
+    each:
+      match: (c)-[:children]->(child:Processor)
+      where: child.next <= c.next
+      create: (:Collect)-[:to]->(child)
+
+  SelectByFunction:
+    doc: In Classic DEVS it asks one. If its class has a function for that, and there is a choice, the function chooses.
+    match: (collect:Collect)-[:to]->(c:Coordinator)-[:of]->(class:Coupled), (root:Root)
+    let:
+      imminent:
+        list: local_name(child)
+        match: (c)-[:children]->(child:Processor)
+        where: child.next <= c.next
+        order: {min: [child.priority, child.index]}
+    where: |
+      !is_blank(class.choose) && imminent.len() > 1
+    component: c.path
+    delete: [collect]
+    each:
+      let:
+        name: run(class.choose, c.parameters, imminent, root.time)
+      do: |
+        if name !in imminent {
+            fail(class.choose, `"${name}" was chosen, but is not imminent`, "give one of the names in `imminent`");
+        }
+      each:
+        match: (c)-[:children]->(child:Processor)
+        where: child.next <= c.next && local_name(child) == name
+        create: (:Collect)-[:to]->(child)
+
+  SelectByPriority:
+    doc: Otherwise it asks the first in the order of `select`, and of an array the member with the lowest index.
+    match: (collect:Collect)-[:to]->(:Coordinator)-[:children]->(child:Processor)
+    order: {min: [child.next, child.priority, child.index]}
+    delete: [collect]
+    create: (:Collect)-[:to]->(child)
+
+  # 2. Output
+
+  SendOutput:
+    doc: |
+      The output function runs on the state before the transition. Each value becomes a message. They
+      are numbered by their sender, then by their port, then in the order in which they were sent.
+    match: |
+      (collect:Collect)-[:to]->(s:Simulator)-[:behaves]->(behaviour:Behaviour)
+      (s)-[:of]->(class:Class), (root:Root)
+    injective: [[behaviour, class]]
+    order: {min: s.serial}
+    component: s.path
+    delete: [collect]
+    create: |
+      (:Trigger {imminent: true})-[:to]->(s)
+    each:
+      let:
+        outputs: output_of(s, behaviour, class.no_outputs, root.time)
+      each:
+        match: |
+          (s)-[has:sockets]->(port:Socket {keeps: false})
+        let:
+          content: {in: "items(outputs, port.name)"}
+        order: {min: position(has)}
+        create: |
+          (m:Message {content: content})-[:at]->(port)
+        do: |
+          root.sent += 1;
+          m.serial = root.sent;
+          trace_item(s.path, "output", port.name, content);
+
+  Route:
+    doc: |
+      A coordinator passes a message on along each coupling that leaves its port: up through an
+      external output coupling, across through an internal one, or down through an external input
+      coupling. A message at a port without couplings is lost.
+    match: |
+      (m:Message)-[:at]->(from:Socket {keeps: false}), (root:Root)
+    delete: [m]
+    each:
+      match: (from)-[:feeds]->(w:Wire)-[:reaches]->(to:Socket)
+      where: w.is_plain || passes(w, from, to, m.content, root.time)
+      create: |
+        (:Message {
+          serial: m.serial,
+          content: if w.is_plain { m.content } else { translation(w, from, to, m.content, root.time) },
+          route: if w.is_plain { m.route } else { route_after(m.route, w) },
+        })-[:at]->(to)
+
+  # 3. Transitions
+
+  TriggerReceiver:
+    match: (:Message)-[:at]->(:Socket)<-[:sockets]-(s:Simulator)
+    unless: (:Trigger)-[:to]->(s)
+    create: (:Trigger)-[:to]->(s)
+
+  SuspectLoop:
+    doc: Time has stood still for too long. For a thousand more steps, note who takes part.
+    match: (root:Root)
+    where: root.standstill - 2 * root.grown > instant_limit
+    each:
+      match: (:Trigger)-[:to]->(s:Simulator)
+      do: s.suspected = root.time;
+
+  StopLoop:
+    match: (root:Root)
+    where: root.standstill - 2 * root.grown - 1000 > instant_limit
+    let:
+      involved:
+        list: s.path
+        match: (s:Simulator)
+        where: s.suspected == root.time
+        order: {min: s.serial}
+    do: |
+      let named = involved;
+      while named.len() > 10 { named.pop(); }
+      if involved.len() > 10 { named.push(`${involved.len() - 10} more`); }
+      limit((), `zero-time loop: time stands still, and events keep coming in ${join(named, ", ")}`,
+            "give one of them a time advance above 0, or raise the parameter `instant_limit`");
+
+  TakeTimeout:
+    doc: In a table of phases, the time of a phase is up. Unless a row leads on, the component becomes passive.
+    match: |
+      (:Trigger {imminent: true})-[:to]->(s:TableSimulator)-[was:behaves]->(phase:Phase), (root:Root)
+    component: s.path
+    do: s.next = INF;
+    each:
+      let:
+        chosen: timeout_row(phase, s, root.time)
+      each:
+        match: (phase)-[listed:timeout]->(row:Row)
+        where: position(listed) == chosen
+        do: |
+          run(row.action, s.state, s.parameters, #{}, root.time);
+        each: &enter
+          match: (row)-[:to]->(entered:Phase)
+          injective: false
+          delete: [was]
+          create: (s)-[:behaves]->(entered)
+          do: s.phase = entered.name; s.restarts = true;
+
+  TakeReception:
+    doc: |
+      Then the table takes the values that have arrived, port by port, each in the phase that the one
+      before it has left. A value without a row is dropped.
+    match: (m:Message)-[:at]->(port:Socket)<-[has:sockets]-(s:TableSimulator), (root:Root)
+    order: {min: [s.serial, position(has), m.serial, m.route]}
+    component: s.path
+    delete: [m]
+    do: s.received = true;
+    each:
+      match: (s)-[was:behaves]->(phase:Phase)
+      let:
+        chosen: reception_row(phase, s, port.name, m.content, root.time)
+      each:
+        match: (phase)-[listed:on]->(row:Row)
+        where: position(listed) == chosen
+        do: run(row.action, s.state, s.parameters, m.content, root.time);
+        each: *enter
+
+  FillBag:
+    doc: A bag has its values in the order of their numbers. Copies of one are in the order of their routes.
+    match: (m:Message)-[:at]->(port:Socket)<-[:sockets]-(s:Simulator)
+    order: {min: [m.serial, m.route]}
+    delete: [m]
+    do: |
+      add_item(s.inputs, port.name, m.content);
+      s.received = true;
+
+  MakeTransition:
+    doc: |
+      The transition is internal, external or confluent, as the simulator is imminent, has received
+      something, or both. The new state gives the time of the next event. In a table the functions
+      are blank, and a phase that has not been entered anew keeps its time.
+    match: |
+      (trigger:Trigger)-[:to]->(s:Simulator)<-[:children]-(parent:Coordinator)
+      (s)-[:of]->(class:Atomic), (s)-[:behaves]->(behaviour:Behaviour), (root:Root)
+    injective: [[class, behaviour]]
+    order: {min: s.serial}
+    component: s.path
+    delete: [trigger]
+    create: (:Done)-[:to]->(parent)
+    do: |
+      let time = root.time;
+      let kind = "confluent";
+      if !s.received {
+          kind = "internal";
+          run(class.internal, s.state, s.parameters, time);
+      } else if !trigger.imminent {
+          kind = "external";
+          run(class.external, s.state, s.parameters, s.inputs, time, time - s.last);
+      } else if is_blank(class.confluent) {
+          run(class.internal, s.state, s.parameters, time);
+          run(class.external, s.state, s.parameters, s.inputs, time, 0.0);
+      } else {
+          run(class.confluent, s.state, s.parameters, s.inputs, time, time - s.last);
+      }
+      let advance = if s.restarts { schedule(s, behaviour, time) } else { s.next - time };
+      root.transitions += if s.received && trigger.imminent { 2 } else { 1 };
+      s.last = time;
+      s.inputs = class.no_inputs;
+      s.received = false;
+      s.restarts = behaviour == class;
+      trace(s.path, kind, if behaviour == class { "" } else { behaviour.name }, advance);
+      trace(s.path, "state", s.state);
+
+  # 4. From the simulators to the root
+
+  Reschedule:
+    doc: The next event of a coordinator is the earliest of its children. Its parent hears only of a change.
+    match: (done:Done)-[:to]->(c:Coordinator)
+    let:
+      earliest: {min: child.next, match: "(c)-[:children]->(child:Processor)", else: INF}
+    delete: [done]
+    do: c.next = earliest;
+    each:
+      - match: (other:Done)-[:to]->(c)
+        delete: [other]
+      - match: (parent:Coordinator)-[:children]->(c)
+        where: earliest != c.next
+        create: (:Done)-[:to]->(parent)
