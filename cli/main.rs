@@ -10,6 +10,7 @@ mod print;
 mod profile;
 mod render;
 mod run;
+mod schema;
 mod test;
 
 use clap::Parser;
@@ -29,6 +30,7 @@ enum Command {
     Test(test::Arguments),
     Export(export::Arguments),
     Render(render::Arguments),
+    Schema(schema::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => test::main(&arguments),
         Command::Export(arguments) => export::main(&arguments),
         Command::Render(arguments) => render::main(&arguments),
+        Command::Schema(arguments) => schema::main(&arguments),
     };
     outcome
         .unwrap_or_else(|errors| {

@@ -155,7 +155,7 @@ impl Formalism {
     }
 }
 
-fn named_metamodel(document: &Document, library: &Library) -> Result<Arc<Document>> {
+pub(crate) fn named_metamodel(document: &Document, library: &Library) -> Result<Arc<Document>> {
     let root = document.root();
     let Some(reference) = root.get("metamodel") else {
         let misspelt = root

@@ -18,7 +18,8 @@
 //! | [`view`] | pictures of models, metamodels and rules |
 //!
 //! [`Formalism`] joins them: it loads a file with all that it names, and checks and draws models.
-//! [`cases`] runs users' tests on one, and [`starter`] begins a new one.
+//! [`cases`] runs users' tests on one, and [`starter`] begins a new one. [`schema`] describes its files
+//! to editors.
 
 pub mod cases;
 pub mod compare;
@@ -32,6 +33,7 @@ pub mod model;
 pub mod pattern;
 pub mod rules;
 pub mod run;
+pub mod schema;
 pub mod starter;
 pub mod text;
 pub mod value;

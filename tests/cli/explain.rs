@@ -244,3 +244,19 @@ programs:
     assert_eq!(counts("Never"), [1, 0, 3]);
     assert!(profile.get("Unused").is_none());
 }
+
+#[test]
+fn each_item_of_a_list_is_a_match() {
+    let folder = town();
+    folder.write(
+        "rules.yaml",
+        "metamodel: bank.yaml
+rules:
+  Some: {let: {n: {in: '[4, 5, 4]'}}, where: n < 5}
+  None: {match: (c:Client), let: {tag: {in: c.tags}}, where: c.name == \"Cy\" && tag != \"\"}
+",
+    );
+    assert_eq!(folder.json(0, &["explain", "town.yaml", "Some"])["matches"], json!([{"n": 4}, {"n": 4}]));
+    let blocker = &folder.json(0, &["explain", "town.yaml", "None"])["blockers"][0];
+    assert_eq!(blocker["message"], "`tag` has no value, as `c.tags` is empty");
+}

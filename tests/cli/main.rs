@@ -18,5 +18,6 @@ mod petri;
 #[allow(dead_code)]
 mod programs;
 mod render;
+mod schema;
 mod semantics;
 mod state_machines;

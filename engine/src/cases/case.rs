@@ -14,7 +14,7 @@ use graphwright_runtime::trace::Row;
 /// Ends a case that would never end. It counts rule applications, even in a timed formalism.
 const DEFAULT_MAX_STEPS: u64 = 1_000_000;
 
-const KEYS: [&str; 11] =
+pub const CASE_KEYS: [&str; 11] =
     ["doc", "model", "nodes", "rules", "set", "fix", "run", "seed", "until", "max_steps", "expect"];
 
 /// What can be expected of repairs alone.
@@ -30,11 +30,11 @@ type Judgement = Result<(Verdict, Vec<Diagnostic>), Diagnostics>;
 
 impl<'a> Case<'a> {
     pub fn read(name: Node<'a>, body: Node<'a>) -> Result<Self, Diagnostics> {
-        let is_misplaced = |key: &&str| !KEYS.contains(key) && body.get(key).is_some();
+        let is_misplaced = |key: &&str| !CASE_KEYS.contains(key) && body.get(key).is_some();
         if let Some(key) = expectation::keys().find(is_misplaced) {
             return Err(name.error(format!("`{key}` belongs under `expect`")).into());
         }
-        let fields = body.fields("a case", &KEYS)?;
+        let fields = body.fields("a case", &CASE_KEYS)?;
         let expect = fields.get("expect").map(expectation::fields).transpose()?;
         let expect = expect.filter(|&expect| expectation::says_something(expect)).ok_or_else(|| {
             name.error("this case expects nothing")

@@ -39,7 +39,7 @@ const OPTIONS: [(&str, &[&str]); 4] = [
     ("within", &["time", "variables", "trace"]),
 ];
 
-pub(super) fn keys() -> impl Iterator<Item = &'static str> {
+pub fn keys() -> impl Iterator<Item = &'static str> {
     CLAIMS.into_iter().chain(OPTIONS.map(|(key, _)| key))
 }
 

@@ -12,6 +12,8 @@ use petgraph::graph::{NodeIndex, UnGraph};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
+pub const FINDING_KEYS: [&str; 4] = ["check", "severity", "message", "at"];
+
 /// What the metamodel itself checks.
 const BUILT_IN: [&str; 2] = ["multiplicity", "containment"];
 
@@ -96,7 +98,7 @@ impl<'a> Entry<'a> {
         if !node.is_map() {
             return Ok(Self { check: check(node)?, ..Self::default() });
         }
-        let fields = node.fields("a finding", &["check", "severity", "message", "at"])?;
+        let fields = node.fields("a finding", &FINDING_KEYS)?;
         let severities = [Severity::Error, Severity::Warning].map(|severity| (severity.name(), severity));
         let text = |key, wanted| fields.get(key).map(|value| value.text(wanted)).transpose();
         Ok(Self {

@@ -9,7 +9,10 @@ mod models;
 mod trace;
 mod values;
 
+pub use case::CASE_KEYS;
+pub use expectation::keys as expectation_keys;
 pub use files::find_files;
+pub use findings::FINDING_KEYS;
 
 use crate::Formalism;
 use crate::text::yaml::{Fields, Node};
@@ -17,6 +20,8 @@ use crate::text::{Diagnostic, Diagnostics, Library, Location, Span};
 use case::Case;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
+
+pub const TEST_FILE_KEYS: [&str; 4] = ["metamodel", "doc", "rules", "cases"];
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +77,7 @@ pub fn run_file(
             .with_hint(SHAPE)
             .into());
     }
-    let file = root.fields("a test file", &["metamodel", "doc", "rules", "cases"])?;
+    let file = root.fields("a test file", &TEST_FILE_KEYS)?;
     let cases = file.entries("cases")?;
     if cases.is_empty() {
         return Err(root.error("this file has no cases").with_hint(SHAPE).into());

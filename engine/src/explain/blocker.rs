@@ -4,7 +4,7 @@ use super::clauses::Clause;
 use super::probe::{Answer, Probe};
 use super::shown::Shown;
 use crate::ids::{Direction, EdgeTypeId, Element, Register, TypeSet};
-use crate::pattern::{Condition, Pattern, Role, Wording};
+use crate::pattern::{Condition, Matcher, Pattern, Role, Wording};
 use crate::rules::Rewrite;
 use crate::run::{Obstacle, Parts};
 use crate::text::{Diagnostic, Span};
@@ -108,6 +108,21 @@ impl Probe<'_> {
                     format!("`{}` {verdict}", words.code(filter)),
                 );
                 self.add_values(words, filter, &mut blocker.values);
+                Some(blocker)
+            }
+            Clause::Value(at) if pattern.values[at].is_item => {
+                let value = &pattern.values[at];
+                let is_empty = |matcher: &mut Matcher| {
+                    matcher.evaluator.inspect(&value.value, |list| list.as_list().is_empty())
+                };
+                let Answer::Yes = self.ask(1, is_empty) else { return None };
+                let message = format!(
+                    "`{}` has no value, as `{}` is empty",
+                    words.name(value.register),
+                    words.code(&value.value)
+                );
+                let mut blocker = Blocker::new("let", Some(&value.span), message);
+                self.add_values(words, &value.value, &mut blocker.values);
                 Some(blocker)
             }
             Clause::Value(at) => {

@@ -178,9 +178,12 @@ impl<'a> Subject<'a> {
     /// The match in the registers, those that follow it, and how many there are.
     fn list(self, probe: &mut Probe<'_>, plan: &Plan) -> Explanation {
         let (pattern, mut parts) = (&plan.pattern, Parts::default());
-        let elements = |matcher: &Matcher| {
-            matcher.evaluator.registers[pattern.registers.start..pattern.value_registers().start].to_vec()
-        };
+        // The register of a value from a list holds its index.
+        let items = pattern.values.iter().filter(|value| value.is_item).map(|value| value.register.index());
+        let chosen: Vec<_> =
+            (pattern.registers.start..pattern.value_registers().start).chain(items).collect();
+        let elements =
+            |matcher: &Matcher| Vec::from_iter(chosen.iter().map(|&at| matcher.evaluator.registers[at]));
         let mut applies = |matcher: &mut Matcher| {
             self.dpo_rewrite().map_or(Ok(true), |rewrite| parts.glue(matcher, rewrite))
         };

@@ -9,11 +9,12 @@ use indexmap::{IndexMap, IndexSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use std::sync::Arc;
 
-const KEYS: [&str; 12] = [
+pub const TIME_KEYS: [&str; 5] = ["clock", "end", "events", "variables", "names"];
+pub const METAMODEL_KEYS: [&str; 12] = [
     "name", "doc", "extends", "rules", "types", "enums", "records", "code", "time", "strict", "view",
     "export",
 ];
-const TYPE_KEYS: [&str; 10] =
+pub const TYPE_KEYS: [&str; 10] =
     ["doc", "abstract", "extends", "count", "attributes", "edges", "view", "anonymous", "short", "spellings"];
 const MAX_TYPES: usize = 10_000;
 
@@ -35,7 +36,7 @@ impl Metamodel {
         };
         let (mut errors, mut written) = (Diagnostics::default(), Vec::new());
         for document in &documents {
-            let file = document.root().fields("a metamodel", &KEYS)?;
+            let file = document.root().fields("a metamodel", &METAMODEL_KEYS)?;
             metamodel.name = file.require("name")?.text("a name")?.into();
             read_named::read(file, &mut metamodel.named_types, &mut errors)?;
             for (name, definition) in file.entries("types")? {
@@ -125,7 +126,7 @@ impl Metamodel {
     }
 
     fn read_time(&self, node: Node<'_>) -> Result<Time, Diagnostics> {
-        let fields = node.fields("`time`", &["clock", "end", "events", "variables", "names"])?;
+        let fields = node.fields("`time`", &TIME_KEYS)?;
         let (holder, clock) = self.attribute_path(fields.require("clock")?)?;
         let (end_holder, end) = self.attribute_path(fields.require("end")?)?;
         let are_floats = self[clock].ty == Type::Float && self[end].ty == Type::Float;

@@ -9,8 +9,9 @@ use graphwright_runtime::Text;
 use indexmap::IndexMap;
 use internment::Intern;
 
-const ATTRIBUTE_KEYS: [&str; 6] = ["doc", "type", "enum", "default", "required", "from_id"];
-const EDGE_KEYS: [&str; 8] = ["doc", "to", "count", "incoming", "contains", "unique", "attributes", "view"];
+pub const ATTRIBUTE_KEYS: [&str; 6] = ["doc", "type", "enum", "default", "required", "from_id"];
+pub const EDGE_KEYS: [&str; 8] =
+    ["doc", "to", "count", "incoming", "contains", "unique", "attributes", "view"];
 /// The most attributes in a metamodel, and the most edge types.
 const MAX_MEMBERS: usize = 30_000;
 

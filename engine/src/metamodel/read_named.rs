@@ -5,6 +5,8 @@ use crate::text::{Diagnostics, Result};
 use crate::value::{Access, NamedTypes, Signature, Type, is_built_in, read_type};
 use internment::Intern;
 
+pub const SIGNATURE_KEYS: [&str; 5] = ["doc", "scope", "arguments", "result", "draws"];
+
 /// The most records in the scope of held code.
 const MAX_SCOPE: usize = 8;
 
@@ -28,7 +30,7 @@ pub fn read(file: Fields<'_>, named: &mut NamedTypes, errors: &mut Diagnostics) 
 }
 
 fn signature(name: &str, node: Node<'_>, named: &NamedTypes) -> Result<Type, Diagnostics> {
-    let fields = node.fields("a code signature", &["doc", "scope", "arguments", "result", "draws"])?;
+    let fields = node.fields("a code signature", &SIGNATURE_KEYS)?;
     let record = |(name, access): (Node<'_>, Node<'_>)| {
         Ok((name.name()?.into(), access.choice(&[("read", Access::Read), ("write", Access::Write)])?))
     };

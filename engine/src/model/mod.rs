@@ -11,6 +11,7 @@ mod write;
 
 pub use files::MODEL_KEYS;
 pub use history::Snapshot;
+pub use read::STATE_KEYS;
 pub use write::Detail;
 
 use crate::graph::Graph;

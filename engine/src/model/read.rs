@@ -13,6 +13,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::sync::Arc;
 
+pub const STATE_KEYS: [&str; 3] = ["seed", "fresh", "streams"];
+
 /// The id that the clock gets if the model has no node for it.
 pub(super) const CLOCK_ID: &str = "clock";
 
@@ -103,7 +105,7 @@ impl Model {
 }
 
 fn read_state(node: Node<'_>) -> Result<(u64, Streams), Diagnostics> {
-    let fields = node.fields("`state`", &["seed", "fresh", "streams"])?;
+    let fields = node.fields("`state`", &STATE_KEYS)?;
     let number = |key, max: u64| {
         let Some(value) = fields.get(key) else { return Ok(0) };
         let number = value.scalar().and_then(|text| text.parse().ok()).filter(|number| *number <= max);

@@ -21,8 +21,8 @@ pub use machine::Matcher;
 pub use matches::{Bookmark, Matches};
 pub use outline::Outline;
 pub use plan::Plan;
-pub use read::{CONDITION_KEYS, PATTERN_KEYS};
-pub use values::{Aggregate, Fold, NamedValue, aggregate_keys};
+pub use read::{CONDITION_KEYS, ORDER_KEYS, PATTERN_KEYS};
+pub use values::{Aggregate, FOLDS, Fold, NamedValue, aggregate_keys};
 pub use wording::Wording;
 
 use crate::expr::{Expr, Kind, Operand};

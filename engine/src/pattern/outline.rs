@@ -110,6 +110,7 @@ fn computation(value: &NamedValue, words: Wording<'_>, graph: &Graph) -> Outline
         Some(aggregate) => {
             aggregate.plan.outline(format!("compute {name} over the matches of a search"), graph)
         }
+        None if value.is_item => format!("try each item of `{}` as {name}", words.code(&value.value)).into(),
         None => format!("compute {name} = `{}`", words.code(&value.value)).into(),
     }
 }

@@ -12,6 +12,8 @@ use crate::text::{Diagnostics, Result, Span};
 use crate::value::Type;
 use std::sync::Arc;
 
+pub const ORDER_KEYS: [&str; 2] = ["min", "max"];
+
 /// The keys that [`Context::read_pattern`] reads.
 pub const PATTERN_KEYS: [&str; 7] = ["match", "let", "where", "unless", "require", "injective", "order"];
 pub const CONDITION_KEYS: [&str; 7] = ["doc", "match", "let", "where", "unless", "require", "injective"];
@@ -227,7 +229,7 @@ impl Context<'_> {
         if node.scalar() == Some("random") {
             return Ok(Order::Random);
         }
-        let fields = node.fields("an order, `{min: ...}`, `{max: ...}` or `random`", &["min", "max"])?;
+        let fields = node.fields("an order, `{min: ...}`, `{max: ...}` or `random`", &ORDER_KEYS)?;
         let (written, is_max) = match (fields.get("min"), fields.get("max")) {
             (Some(keys), None) => (keys, false),
             (None, Some(keys)) => (keys, true),

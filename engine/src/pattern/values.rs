@@ -9,7 +9,7 @@ use crate::value::{Type, Value};
 use graphwright_runtime::int;
 use std::sync::Arc;
 
-const FOLDS: [&str; 6] = ["count", "sum", "min", "max", "first", "list"];
+pub const FOLDS: [&str; 6] = ["count", "sum", "min", "max", "first", "list"];
 /// The keys of an aggregate, beside the one that says which it is.
 const OTHER_KEYS: [&str; 9] =
     ["doc", "match", "let", "where", "unless", "require", "injective", "order", "else"];

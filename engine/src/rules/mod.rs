@@ -19,7 +19,7 @@ pub use program::{PROGRAM_KEYS, Program};
 pub use read::RULE_FILE_KEYS;
 pub use rewrite::{Rewrite, rewrite_keys};
 pub use rule::{Parameters, Rule, rule_keys};
-pub use steps::STEP_KEYS;
+pub use steps::{STEP_KEYS, STEP_KINDS};
 
 use crate::expr::{Binding, Functions, Scope};
 use crate::metamodel::Metamodel;

@@ -12,9 +12,11 @@ use indexmap::IndexMap;
 
 /// The step that marks a point between whole events.
 pub const CHECKPOINT: &str = "checkpoint";
-/// The keys of a step. The first seven say which step it is.
+/// The keys of a step.
 pub const STEP_KEYS: [&str; 10] =
     ["repeat", "times", "first", "any", "all", "try", "if", "do", "then", "else"];
+/// Those that say which step it is.
+pub const STEP_KINDS: &[&str] = STEP_KEYS.split_at(7).0;
 
 pub(super) struct Reader<'a> {
     pub programs: &'a IndexMap<Text, Parameters>,
@@ -52,8 +54,8 @@ impl Reader<'_> {
         let fields = node.fields("a step", &STEP_KEYS)?;
         let (kind, value) = node
             .pairs()
-            .find(|(key, _)| STEP_KEYS[..7].contains(&key.scalar().unwrap_or("")))
-            .ok_or_else(|| node.error("this step does not say what to do").suggesting("", &STEP_KEYS[..7]))?;
+            .find(|(key, _)| STEP_KINDS.contains(&key.scalar().unwrap_or("")))
+            .ok_or_else(|| node.error("this step does not say what to do").suggesting("", STEP_KINDS))?;
         let kind = kind.scalar().unwrap_or("");
         let belongs =
             |key: &str| key == kind || matches!((kind, key), ("times", "do") | ("if", "then" | "else"));

@@ -32,14 +32,19 @@ const DIRECTIONS: &str = "TB LR BT RL";
 const LONGEST_VALUE: usize = 200;
 
 impl Target {
-    /// The attribute of this name.
-    pub fn attribute(self, name: &str) -> Result<&'static str> {
+    /// Its attributes, and what a message calls it.
+    pub fn attributes(self) -> (impl Iterator<Item = &'static str> + Clone, &'static str) {
         let (own, what) = match self {
             Self::Graph => (GRAPH, "the graph"),
             Self::Node => (NODE, "a node"),
             Self::Edge => (EDGE, "an edge"),
         };
-        let known = own.split(' ').chain(COMMON.split(' '));
+        (own.split(' ').chain(COMMON.split(' ')), what)
+    }
+
+    /// The attribute of this name.
+    pub fn attribute(self, name: &str) -> Result<&'static str> {
+        let (known, what) = self.attributes();
         known.clone().find(|other| *other == name).ok_or_else(|| {
             let error = Diagnostic::new(format!("a view cannot set the attribute `{name}` of {what}"));
             match name {
@@ -58,6 +63,16 @@ pub fn is_text(name: &str) -> bool {
     matches!(name, "xlabel" | "headlabel" | "taillabel" | "tooltip")
 }
 
+/// The values of an attribute that has only a few, with spaces between them.
+pub fn choices(name: &str) -> Option<&'static str> {
+    match name {
+        "shape" => Some(SHAPES),
+        "layout" => Some(LAYOUTS),
+        "rankdir" => Some(DIRECTIONS),
+        _ => None,
+    }
+}
+
 /// Refuses a value that Graphviz could take for a path, or would copy into SVG as it is.
 pub fn admit(name: &str, value: &str) -> Result<()> {
     let refusal = || Diagnostic::new(format!("`{value}` is not a value of `{name}`"));
@@ -72,9 +87,7 @@ pub fn admit(name: &str, value: &str) -> Result<()> {
     };
     match name {
         _ if value.is_empty() || is_text(name) => Ok(()),
-        "shape" => one_of(SHAPES),
-        "layout" => one_of(LAYOUTS),
-        "rankdir" => one_of(DIRECTIONS),
+        _ if let Some(choices) = choices(name) => one_of(choices),
         "fontname" => made_of("-,"),
         _ => made_of("#.,:;+-!"),
     }

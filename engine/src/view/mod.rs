@@ -7,7 +7,7 @@
 //! ```
 
 mod arrange;
-mod attributes;
+pub(crate) mod attributes;
 mod classes;
 mod dot;
 mod graphviz;
@@ -24,5 +24,5 @@ pub use classes::draw_metamodel;
 pub use graphviz::{Format, Rendered};
 pub use model::draw_model;
 pub use picture::Picture;
-pub use read::Views;
+pub use read::{EDGE_VIEW_KEYS, NODE_VIEW_KEYS, VIEW_KEYS, Views};
 pub use rules::draw_rules;

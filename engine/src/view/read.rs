@@ -10,8 +10,10 @@ use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
 use crate::value::Type;
 
-const NODE_KEYS: [&str; 8] = ["when", "label", "details", "hidden", "dot", "cluster", "port", "group"];
-const EDGE_KEYS: [&str; 6] = ["when", "label", "details", "hidden", "dot", "nest"];
+pub const VIEW_KEYS: [&str; 3] = ["graph", "node", "edge"];
+pub const NODE_VIEW_KEYS: [&str; 8] =
+    ["when", "label", "details", "hidden", "dot", "cluster", "port", "group"];
+pub const EDGE_VIEW_KEYS: [&str; 6] = ["when", "label", "details", "hidden", "dot", "nest"];
 
 /// How the models of a metamodel are drawn.
 #[derive(Default)]
@@ -76,7 +78,7 @@ impl Views {
     }
 
     fn read_defaults(&mut self, view: Node<'_>) -> Result<(), Diagnostics> {
-        let fields = view.fields("the view of a metamodel", &["graph", "node", "edge"])?;
+        let fields = view.fields("the view of a metamodel", &VIEW_KEYS)?;
         let mut errors = Diagnostics::default();
         for (key, target, style) in [
             ("graph", Target::Graph, &mut self.graph),
@@ -101,8 +103,8 @@ impl Layer {
     /// `None` for a type that no node can have, as its `self` has no attributes to check against.
     fn read(node: Node<'_>, owner: Type, mut context: Context<'_>) -> Result<Option<Self>, Diagnostics> {
         let (fields, target) = match owner {
-            Type::Node(_) => (node.fields("the view of a type", &NODE_KEYS)?, Target::Node),
-            _ => (node.fields("the view of an edge", &EDGE_KEYS)?, Target::Edge),
+            Type::Node(_) => (node.fields("the view of a type", &NODE_VIEW_KEYS)?, Target::Node),
+            _ => (node.fields("the view of an edge", &EDGE_VIEW_KEYS)?, Target::Edge),
         };
         if matches!(owner, Type::Node(types) if types.is_empty()) {
             return Ok(None);
