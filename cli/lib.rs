@@ -1,17 +1,4 @@
-//! Graphwright with its bundled formalisms.
-//!
-//! ```
-//! use graphwright::engine::Formalism;
-//! use graphwright::engine::run::{Settings, run};
-//!
-//! let path = "models/deg/machines.yaml".as_ref();
-//! let (deg, model) = Formalism::open_model(path, &[], &graphwright::bundled())?;
-//! assert!(deg.check(&model).is_empty());
-//!
-//! let result = run(&deg.rules, model, "main", Settings::default())?;
-//! assert_eq!(result.model.time(), Some(100.0));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../docs/library.md")]
 
 pub use graphwright_codegen as codegen;
 pub use graphwright_engine as engine;

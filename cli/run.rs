@@ -39,7 +39,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     crate::print::diagnostics(&formalism.rules.warnings);
     set_parameters(&mut formalism, &options.set)?;
     protect_inputs(arguments, &formalism, &model)?;
-    formalism.admit(&model)?;
+    crate::print::diagnostics(&formalism.admit(&model)?);
     if arguments.native {
         return crate::export::run_natively(&formalism, model, options, &library);
     }
@@ -94,7 +94,7 @@ fn by_rules(arguments: &Arguments, formalism: &Formalism, mut model: Model) -> R
         trace: sink.as_mut().map(|sink| sink as _),
         history,
         profile: arguments.profile,
-        observer: None,
+        ..Settings::default()
     };
     let result = run(&formalism.rules, model, &options.program, settings)?;
     crate::print::diagnostics(result.problem.as_slice());

@@ -4,7 +4,7 @@ use crate::expr::Evaluator;
 use crate::metamodel::Metamodel;
 use crate::model::Model;
 use crate::pattern::Matcher;
-use crate::rules::RuleSet;
+use crate::rules::{Check, RuleSet};
 use crate::run::{Repaired, repair};
 use crate::text::yaml::{Document, Node};
 use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity};
@@ -40,7 +40,7 @@ impl Formalism {
         if !has_any(&["metamodel", "nodes"]) && has_any(&["types", "name", "extends"]) {
             return Ok((Self::read(document, &extra, library)?, Content::Metamodel));
         }
-        let is_rules = !has_any(&["nodes"])
+        let is_rules = !has_any(&["nodes", "cases"])
             && has_any(&["rules", "checks", "programs", "functions", "params", "imports"]);
         if is_rules {
             extra.insert(0, document.location.clone());
@@ -119,8 +119,12 @@ impl Formalism {
 
     /// What breaks the metamodel, and the findings of every check, in the order of the file.
     pub fn check(&self, model: &Model) -> Vec<Diagnostic> {
+        self.findings(model, |_| true)
+    }
+
+    fn findings(&self, model: &Model, wanted: impl Fn(&Check) -> bool) -> Vec<Diagnostic> {
         let (mut findings, mut matcher) = (model.nonconformities(), self.matcher(model.clone()));
-        for (name, check) in &self.rules.checks {
+        for (name, check) in self.rules.checks.iter().filter(|(_, check)| wanted(check)) {
             if let Err(unwind) = check.run(name, &mut matcher, &mut findings) {
                 let mut fault =
                     matcher.evaluator.fault(unwind).with_note("so this check could not be finished");
@@ -131,11 +135,14 @@ impl Formalism {
         Diagnostics(findings).finish().err().unwrap_or_default().0
     }
 
-    /// Refuses a model with errors if the metamodel is `strict`.
-    pub fn admit(&self, model: &Model) -> Result<(), Diagnostics> {
-        let mut errors = if self.metamodel.strict { self.check(model) } else { Vec::new() };
-        errors.retain(|finding| finding.severity == Severity::Error);
-        Diagnostics(errors).finish()
+    /// Refuses a model with errors if the metamodel is `strict`. It gives the warnings of a
+    /// transformation, as those say what the result will lack.
+    pub fn admit(&self, model: &Model) -> Result<Vec<Diagnostic>, Diagnostics> {
+        let wanted = |check: &Check| check.severity == Severity::Error || self.target.is_some();
+        let findings = if self.metamodel.strict { self.findings(model, wanted) } else { Vec::new() };
+        let (errors, warnings) =
+            findings.into_iter().partition(|finding| finding.severity == Severity::Error);
+        Diagnostics(errors).finish().map(|()| warnings)
     }
 
     /// The picture of a model, and a warning for each part of a view that fails on it.
@@ -174,12 +181,12 @@ pub(crate) fn named_metamodel(document: &Document, library: &Library) -> Result<
 }
 
 /// A path or, where there is no such file, the name of a bundled one.
-fn rule_file(path: &Path, library: &Library) -> Location {
+pub(crate) fn rule_file(path: &Path, library: &Library) -> Location {
     let bundled = path.to_str().filter(|_| !path.is_file()).and_then(|name| library.bundled_rules(name));
     bundled.unwrap_or_else(|| Location::Disk(path.into()))
 }
 
-fn referenced_metamodel(reference: Node<'_>, library: &Library) -> Result<Arc<Document>> {
+pub(crate) fn referenced_metamodel(reference: Node<'_>, library: &Library) -> Result<Arc<Document>> {
     let location =
         library.metamodel(reference.text("a bundled name or a path")?, &reference.document.location);
     location.and_then(|location| library.document(&location)).map_err(|error| error.at(&reference.span()))

@@ -56,9 +56,8 @@ cases:
 
   readers and writers never reach a deadlock:
     model: readers-writers.yaml
-    set: {firings: 500}
     run: main
-    expect: {stop: limit, error: has not reached a deadlock, steps: 500, findings: []}
+    expect: {stop: limit, error: has not ended, steps: 100000, findings: []}
 
   repairs round a capacity down and delete loose ends:
     nodes:

@@ -3,29 +3,11 @@ doc: |
   The firing rule. Parallel input arcs count as one with the sum of their weights, and so do
   parallel output arcs.
 
-params:
-  # `main` gives up on a net that has not reached a deadlock after this many firings.
-  firings: 10000
-
-functions: |
-  fn give_up() {
-      limit(`the net has not reached a deadlock after ${firings} firings; --set firings=N allows more`);
-      0
-  }
-
 programs:
   main:
-    - fire_at_most(firings)
-    - if: Fire
-      then: {times: give_up(), do: Fire}
-
-  # After one firing it halves the rest, so that calls stay shallow and a deadlock ends them at once.
-  fire_at_most:
-    params: {n: int}
-    do:
-      times: min(n, 1)
-      do:
-        try: [Fire, fire_at_most(n / 2), fire_at_most((n - 1) / 2)]
+    doc: Many nets never reach a deadlock, so a run has a limit unless it is given another.
+    max_steps: 100000
+    do: {repeat: Fire}
 
 rules:
   Fire:

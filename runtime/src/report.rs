@@ -108,7 +108,7 @@ impl Report {
             let (time, events) = (float::show_time(timed.time), counted(timed.events, "event"));
             let _ = write!(text, " at time {time} after {events}");
             if timed.events == 0 && self.stop == Stop::Done {
-                text += " (none was due by the end time, which `--until` sets)";
+                text += " (none was scheduled, or none by the end time, which `--until` sets)";
             }
             for (name, value) in timed.flat_variables() {
                 let _ = write!(text, "\n  {name} = {value}");

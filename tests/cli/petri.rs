@@ -117,7 +117,7 @@ fn a_run_plays_the_token_game_until_a_deadlock_or_the_limit() {
         let mut net = Net::default();
         net.grow(&mut Rng(seed), 4, 5);
         let folder = Folder::with(&[("net.json", &net.model())]);
-        let run = ["net.json", "--set", &format!("firings={MOST}"), "-o", "end.json"];
+        let run = ["net.json", "--max-steps", &MOST.to_string(), "-o", "end.json"];
         let status = folder.command(&[&["run"], &run[..]].concat()).output().unwrap().status.code().unwrap();
         let fired = firings(&folder.simulate(status, &run));
         net.replay(&folder, &fired);
@@ -137,8 +137,8 @@ fn the_seed_chooses_fairly_however_many_arcs_a_transition_has() {
         |arcs| Transition { takes: vec![(0, 1); arcs], gives: vec![(0, 1); arcs], inhibited_by: vec![] };
     let net = Net { tokens: vec![4], capacities: vec![Some(4)], transitions: (1..=4).map(looping).collect() };
     let folder = Folder::with(&[("net.json", &net.model())]);
-    let [first, again, other] =
-        ["1", "1", "2"].map(|seed| firings(&folder.simulate(3, &["net.json", "--seed", seed])));
+    let [first, again, other] = ["1", "1", "2"]
+        .map(|seed| firings(&folder.simulate(3, &["net.json", "--seed", seed, "--max-steps", "10000"])));
     assert!(first == again && first != other);
     for transition in 0..4 {
         // Binomial with n = 10,000 and p = 1/4, whose deviation is 43.
@@ -150,8 +150,7 @@ fn the_seed_chooses_fairly_however_many_arcs_a_transition_has() {
 #[test]
 fn the_buffer_passes_on_every_item_whatever_the_seed() {
     for seed in ["0", "1", "2", "3"] {
-        let outcome = Folder::with(&[])
-            .simulate(0, &[&in_repository(BUFFER), "--seed", seed, "--set", "firings=1000000000000"]);
+        let outcome = Folder::with(&[]).simulate(0, &[&in_repository(BUFFER), "--seed", seed]);
         let count = |name| outcome.rows.iter().filter(|row| row[3] == name).count();
         assert_eq!(["produce", "deliver", "fetch", "consume", "leave"].map(count), [5, 5, 10, 10, 1]);
     }

@@ -52,8 +52,8 @@ fn the_net_of_a_flat_machine_fires_what_the_machine_does() {
         });
         let expected: Vec<_> = labels.collect();
         folder.run(0, &[&["run", "m.json", "-o", "net.yaml"], &TO_PETRI[..]].concat());
-        let firings = format!("firings={}", expected.len());
-        let flags = ["net.yaml", "--set", &firings, "--seed", &seed.to_string()];
+        let firings = expected.len().to_string();
+        let flags = ["net.yaml", "--max-steps", &firings, "--seed", &seed.to_string()];
         let fired = folder.simulate(if run.is_endless { 3 } else { 0 }, &flags).rows;
         let fired: Vec<_> = fired.into_iter().map(|[_, _, _, label, _]| label).collect();
         assert_eq!(fired, expected, "seed {seed}: {}", machine.model());

@@ -114,7 +114,7 @@ impl<'a> Case<'a> {
             let source = Formalism::read(own.clone(), &[], library)?;
             source.admit(&self.start(&source, library)?)?;
         }
-        formalism.admit(model)
+        formalism.admit(model).map(drop)
     }
 
     fn start(&self, formalism: &Formalism, library: &Library) -> Result<Model, Diagnostics> {
@@ -145,8 +145,13 @@ impl<'a> Case<'a> {
                 Ok(())
             }
         });
+        let max_steps = self.fields.get("max_steps").map(values::count).transpose()?;
         let settings = Settings {
-            max_steps: Some(self.fields.get("max_steps").map_or(Ok(DEFAULT_MAX_STEPS), values::count)?),
+            max_steps,
+            // An event takes several rules, but a loop between two checkpoints must end too.
+            max_applications: Some(
+                max_steps.unwrap_or(0).saturating_mul(1000).saturating_add(DEFAULT_MAX_STEPS),
+            ),
             trace: sink.as_mut().map(|sink| sink as _),
             ..Settings::default()
         };

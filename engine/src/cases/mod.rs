@@ -84,13 +84,12 @@ pub fn run_file(
     }
     let mut formalisms = Formalisms { file, extra_rules, library, loaded: HashMap::new() };
     // An error in what all cases share is reported once.
-    formalisms.load(None, false)?;
+    formalisms.load(None)?;
     for (key, body) in cases {
         let name = key.text("the name of a case")?;
         if name.contains(filter) {
-            let judged = Case::read(key, body).and_then(|case| {
-                case.run(formalisms.load(body.get("rules"), body.get("max_steps").is_some())?, library)
-            });
+            let judged =
+                Case::read(key, body).and_then(|case| case.run(formalisms.load(body.get("rules"))?, library));
             let (verdict, problems) = judged.unwrap_or_else(|errors| (Verdict::Unusable, errors.0));
             report(Outcome { name: name.into(), span: key.span(), verdict, problems });
         }
@@ -105,19 +104,16 @@ struct Formalisms<'a> {
     file: Fields<'a>,
     extra_rules: &'a [PathBuf],
     library: &'a Library,
-    loaded: HashMap<(Vec<&'a str>, bool), Formalism>,
+    loaded: HashMap<Vec<&'a str>, Formalism>,
 }
 
 impl<'a> Formalisms<'a> {
-    fn load(&mut self, rules: Option<Node<'a>>, has_own_limit: bool) -> Result<&mut Formalism, Diagnostics> {
+    fn load(&mut self, rules: Option<Node<'a>>) -> Result<&mut Formalism, Diagnostics> {
         let paths = rules.into_iter().flat_map(Node::items).map(|path| path.text("a path"));
-        Ok(match self.loaded.entry((paths.collect::<Result<_, _>>()?, has_own_limit)) {
+        Ok(match self.loaded.entry(paths.collect::<Result<_, _>>()?) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let mut formalism = models::formalism(self.file, rules, self.extra_rules, self.library)?;
-                // The default limit must also end a loop that never comes to a checkpoint.
-                formalism.rules.programs.values_mut().for_each(|it| it.has_checkpoints &= has_own_limit);
-                new.insert(formalism)
+                new.insert(models::formalism(self.file, rules, self.extra_rules, self.library)?)
             }
         })
     }

@@ -1,7 +1,7 @@
 //! Loads the formalism and the models that a test file names or holds.
 
 use super::key_span;
-use crate::Formalism;
+use crate::formalism::{Formalism, referenced_metamodel, rule_file};
 use crate::metamodel::Metamodel;
 use crate::model::{Detail, Model};
 use crate::text::yaml::{Document, Fields, Node};
@@ -17,23 +17,14 @@ pub(super) fn formalism(
     extra_rules: &[PathBuf],
     library: &Library,
 ) -> Result<Formalism, Diagnostics> {
-    let metamodel = metamodel_named(file.require("metamodel")?, library)?;
+    let metamodel = referenced_metamodel(file.require("metamodel")?, library)?;
     let paths: Vec<_> = file.items("rules").chain(case_rules.into_iter().flat_map(Node::items)).collect();
     let extra = paths.iter().map(|&path| {
         let location = library.rules(path.text("a path")?, &path.document.location);
         library.read(&location).map(|_| location).map_err(|error| error.at(&path.span()))
     });
-    let extra = extra.chain(extra_rules.iter().map(|path| {
-        let bundled = path.to_str().filter(|_| !path.is_file()).and_then(|name| library.bundled_rules(name));
-        Ok(bundled.unwrap_or_else(|| Location::Disk(path.clone())))
-    }));
+    let extra = extra.chain(extra_rules.iter().map(|path| Ok(rule_file(path, library))));
     Formalism::read(metamodel, &extra.collect::<Result<Vec<_>>>()?, library)
-}
-
-fn metamodel_named(reference: Node<'_>, library: &Library) -> Result<Arc<Document>> {
-    let location =
-        library.metamodel(reference.text("a bundled name or a path")?, &reference.document.location);
-    location.and_then(|location| library.document(&location)).map_err(|error| error.at(&reference.span()))
 }
 
 pub(super) fn location(path: Node<'_>) -> Result<Location> {
@@ -64,7 +55,7 @@ pub(super) fn read(
     let document = library.document(&location(path)?).map_err(|error| error.at(&path.span()))?;
     if let Some(reference) = document.root().get("metamodel") {
         let name = |document: &Document| document.root().get("name").and_then(Node::scalar).map(String::from);
-        let named = name(&*metamodel_named(reference, library)?);
+        let named = name(&*referenced_metamodel(reference, library)?);
         if !metamodel.documents.iter().any(|own| name(own) == named) {
             let (found, wanted) = (named.unwrap_or_default(), &metamodel.name);
             return Err(path.error(format!("this is a model of `{found}`, not of `{wanted}`")).into());

@@ -83,6 +83,13 @@ pub struct EdgeType {
     pub defaults: Vec<Value>,
 }
 
+impl EdgeType {
+    /// Whether at most one should leave a node in this direction.
+    pub fn is_single(&self, direction: Direction) -> bool {
+        self.counts[direction as usize].is_at_most_one() || (self.contains && direction == Direction::In)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
     Node(NodeTypeId),

@@ -206,8 +206,9 @@ impl Matcher {
                 self.take_step(step, edge)
             }
             Op::IsPath(path) => {
-                let goal = evaluator.node(path.ends[1]);
-                self.walk(path, Direction::Out, Some(goal)).contains(&goal)
+                let direction = path.narrow.unwrap_or(Direction::Out);
+                let goal = evaluator.node(path.ends[direction.reverse() as usize]);
+                self.walk(path, direction, Some(goal)).contains(&goal)
             }
             Op::Reach { path, direction } => self.reach(path, *direction, again),
             _ => false,

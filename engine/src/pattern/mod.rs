@@ -26,7 +26,7 @@ pub use values::{Aggregate, FOLDS, Fold, NamedValue, aggregate_keys};
 pub use wording::Wording;
 
 use crate::expr::{Expr, Kind, Operand};
-use crate::ids::{EdgeTypeId, Register, TypeSet};
+use crate::ids::{Direction, EdgeTypeId, Register, TypeSet};
 use crate::text::{Result, Span};
 use crate::value::Value;
 use std::ops::Range;
@@ -76,6 +76,8 @@ pub struct Path {
     pub edges: Vec<EdgeTypeId>,
     pub may_be_empty: bool,
     pub may_repeat: bool,
+    /// A direction in which it does not branch, such as up a tree.
+    pub narrow: Option<Direction>,
     pub span: Span,
 }
 

@@ -120,11 +120,15 @@ impl<'a> Planner<'a> {
                 let PatternEdge { register, ty, ends } = self.edges.remove(index);
                 self.bound[register.index()] = true;
                 self.search.push(Op::Connect { edge: register, ty, ends });
-            } else if let Some(step) = self.steps().min_by_key(|step| self.rank(step)) {
-                self.follow(step);
-            } else if let Some(index) =
-                self.paths.iter().position(|path| path.ends.iter().any(|end| self.bound[end.index()]))
+            } else if let Some(step) = self
+                .steps()
+                .min_by_key(|step| self.rank(step))
+                .filter(|step| self.rank(step) < 2 || self.narrow_path().is_none())
             {
+                self.follow(step);
+            } else if let Some(index) = self.narrow_path().or_else(|| {
+                self.paths.iter().position(|path| path.ends.iter().any(|end| self.bound[end.index()]))
+            }) {
                 let path = self.paths.remove(index);
                 let direction = if self.bound[path.ends[0].index()] { Direction::Out } else { Direction::In };
                 self.search.push(Op::Reach { path: Box::new(path.clone()), direction });
@@ -152,6 +156,13 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// A path that does not branch from its bound end, which is cheaper to follow than a list of edges.
+    fn narrow_path(&self) -> Option<usize> {
+        self.paths
+            .iter()
+            .position(|path| path.narrow.is_some_and(|way| self.bound[path.ends[way as usize].index()]))
+    }
+
     /// The nodes that edges and paths connect with this one.
     fn part_of(&self, node: Register) -> Vec<Register> {
         let links = || self.edges.iter().map(|edge| edge.ends).chain(self.paths.iter().map(|path| path.ends));
@@ -176,8 +187,8 @@ impl<'a> Planner<'a> {
 
     /// Lower for a step that should offer fewer candidates.
     fn rank(&self, step: &Step) -> u8 {
-        let (edge, is_out) = (&self.metamodel[step.ty], step.direction == Direction::Out);
-        let is_single = edge.counts[step.direction as usize].is_at_most_one() || (edge.contains && !is_out);
+        let (is_single, is_out) =
+            (self.metamodel[step.ty].is_single(step.direction), step.direction == Direction::Out);
         let source = IndexSource::Neighbours(step.ty, step.direction);
         match () {
             () if is_single || self.position_filter(step).is_some() => 0,

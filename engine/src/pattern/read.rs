@@ -6,7 +6,7 @@ use super::{
     Condition, Context, Order, OrderKey, Path, Pattern, PatternEdge, PatternNode, Plan, Role, Variable,
 };
 use crate::expr::{Ast, Effects, parse_expression};
-use crate::ids::{Register, TypeSet};
+use crate::ids::{Direction, Register, TypeSet};
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result, Span};
 use crate::value::Type;
@@ -177,7 +177,9 @@ impl Context<'_> {
             }
             let (may_be_empty, may_repeat) = (written.repetition == Some('*'), written.repetition.is_some());
             let (edges, span) = (link.candidates.clone(), written.span.clone());
-            pattern.paths.push(Path { ends, edges, may_be_empty, may_repeat, span });
+            let is_narrow = |way: &Direction| edges.iter().all(|&edge| self.metamodel[edge].is_single(*way));
+            let narrow = Direction::BOTH.into_iter().find(is_narrow);
+            pattern.paths.push(Path { ends, edges, may_be_empty, may_repeat, narrow, span });
             return Ok(None);
         }
         if let Some(name) = name.filter(|name| self.find(name).is_some()) {

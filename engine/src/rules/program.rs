@@ -4,12 +4,14 @@ use super::read::Written;
 use super::steps::Reader;
 use super::{Address, Arguments, Call, Flow, Parameters, Rule};
 use crate::pattern::{Context, Variable};
+use crate::text::yaml::Node;
 use crate::text::{Diagnostics, Result, Span};
+use crate::value::{NamedTypes, Type, read_value};
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
 
 /// The keys of a program that is more than a step.
-pub const PROGRAM_KEYS: [&str; 3] = ["doc", "params", "do"];
+pub const PROGRAM_KEYS: [&str; 4] = ["doc", "params", "max_steps", "do"];
 
 pub struct Program {
     /// Where it starts in the rule set's [`Flow`].
@@ -19,6 +21,8 @@ pub struct Program {
     /// The most variables that it has at once.
     pub width: usize,
     pub(super) variables: Vec<Variable>,
+    /// The limit of a run that starts with it and is given none, and where that is written.
+    pub max_steps: Option<(u64, Span)>,
     /// It may reach a checkpoint.
     pub has_checkpoints: bool,
 }
@@ -124,6 +128,11 @@ impl Step {
     }
 }
 
+fn read_limit(node: Node<'_>) -> Result<(u64, Span)> {
+    let steps = read_value(node, Type::Int, &NamedTypes::new())?.as_int();
+    Ok((steps.try_into().map_err(|_| node.expected("a whole number of at least 0"))?, node.span()))
+}
+
 /// A rule is `None` if it has an error.
 pub(super) fn read_all(
     written: &Written<'_>,
@@ -138,23 +147,25 @@ pub(super) fn read_all(
                 key.error(format!("`{name}` is also a rule")).with_hint("give the program another name"),
             );
         }
-        let (mut context, mut parameters) = (context.clone(), Vec::new());
+        let (mut context, mut parameters, mut max_steps) = (context.clone(), Vec::new(), None);
         if body.get("times").is_none() && PROGRAM_KEYS.iter().any(|key| body.get(key).is_some()) {
-            let fields =
-                body.fields("a program with `params` or `doc`, whose steps go under `do`", &PROGRAM_KEYS)?;
+            let fields = body.fields("a program whose steps go under `do`", &PROGRAM_KEYS)?;
+            max_steps = fields.get("max_steps").map(read_limit).transpose()?;
             (parameters, body) = (context.read_parameters(fields)?, fields.require("do")?);
         }
         signatures.insert(name.clone(), parameters);
-        heads.push((context, body));
+        heads.push((context, body, max_steps));
     }
     let (mut bodies, mut programs) = (Vec::new(), IndexMap::new());
-    for ((name, parameters), (context, body)) in signatures.iter().zip(heads) {
+    for ((name, parameters), (context, body, max_steps)) in signatures.iter().zip(heads) {
         let declared = context.variables.clone();
         let mut reader = Reader { programs: &signatures, rules, context, declared, width: 0 };
         bodies.extend(errors.keep(reader.scoped(body)));
         let (parameters, width, variables) = (parameters.clone(), reader.width, reader.declared);
-        programs
-            .insert(name.clone(), Program { entry: 0, parameters, width, variables, has_checkpoints: false });
+        programs.insert(
+            name.clone(),
+            Program { entry: 0, parameters, width, variables, max_steps, has_checkpoints: false },
+        );
     }
     if bodies.len() < programs.len() || !errors.0.is_empty() {
         return Err(errors);

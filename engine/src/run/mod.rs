@@ -25,7 +25,7 @@ use crate::rules::RuleSet;
 use crate::text::{Diagnostic, Result, Span};
 use apply::Applier;
 use calls::Unfinished;
-use graphwright_runtime::report::{Report, Rewriting, Stop, Timed, moment};
+use graphwright_runtime::report::{Report, Rewriting, Stop, Timed, counted, moment};
 use graphwright_runtime::trace::Row;
 use history::History;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -45,6 +45,8 @@ pub struct Settings<'a> {
     /// Counts events if the program has checkpoints and the metamodel has events, and otherwise
     /// rule applications, undone ones included.
     pub max_steps: Option<u64>,
+    /// Counts rule applications in any program, and so also ends a loop between two checkpoints.
+    pub max_applications: Option<u64>,
     /// Stops the run at the next checkpoint or, if the program has none, before the next rule.
     pub interrupt: Option<&'a AtomicBool>,
     pub trace: Option<TraceSink<'a>>,
@@ -60,7 +62,7 @@ pub struct Run {
     /// The state in which it ended.
     pub model: Model,
     pub stop: Stop,
-    /// Why it failed, or which limit other than `max_steps` it reached.
+    /// Why it failed, or which limit it reached that its settings did not give.
     pub problem: Option<Diagnostic>,
     /// The start and the state after each step that was kept, if they were asked for.
     pub history: Vec<Frame>,
@@ -113,6 +115,9 @@ pub struct Runner<'a, 's> {
     /// How the program ended, once it has.
     outcome: Option<Performed<bool>>,
     max_steps: u64,
+    /// Where the program sets that, if it does.
+    own_limit: Option<&'a Span>,
+    max_applications: u64,
     /// It stops before a rule at this many `attempts`, and at a checkpoint at this many `events`.
     rule_limit: u64,
     event_limit: u64,
@@ -160,6 +165,7 @@ impl<'a, 's> Runner<'a, 's> {
         let counted_at_start = model.counted_events();
         let mut evaluator = Evaluator::new(model, rules.parameter_values());
         evaluator.rows = settings.trace.is_some().then(Vec::new);
+        let own_limit = program.and_then(|it| it.max_steps.as_ref()).filter(|_| settings.max_steps.is_none());
         let profiled = rules.rules.keys().filter(|_| settings.profile);
         Ok(Self {
             rules,
@@ -168,7 +174,9 @@ impl<'a, 's> Runner<'a, 's> {
             variables,
             unfinished: Unfinished::default(),
             outcome: None,
-            max_steps: settings.max_steps.unwrap_or(u64::MAX),
+            max_steps: settings.max_steps.or(own_limit.map(|(steps, _)| *steps)).unwrap_or(u64::MAX),
+            own_limit: own_limit.map(|(_, span)| span),
+            max_applications: settings.max_applications.unwrap_or(u64::MAX),
             rule_limit: 0,
             event_limit: 0,
             interrupt: settings.interrupt.unwrap_or(&NEVER),
@@ -226,6 +234,7 @@ impl<'a, 's> Runner<'a, 's> {
             return;
         }
         self.event_limit = events.min(self.max_steps);
+        let attempts = attempts.min(self.max_applications);
         self.rule_limit = if self.waits_for_checkpoints { attempts } else { attempts.min(self.max_steps) };
         self.outcome = Some(self.perform())
             .filter(|outcome| !matches!(outcome, Err(halt) if matches!(**halt, Halt::Requested)));
@@ -261,6 +270,14 @@ impl<'a, 's> Runner<'a, 's> {
         Box::new(Halt::Problem(fault))
     }
 
+    fn own_limit_reached(&self) -> Option<Diagnostic> {
+        let steps = if self.waits_for_checkpoints { self.events() } else { self.attempts };
+        let span = self.own_limit.filter(|_| steps >= self.max_steps)?;
+        let mut problem = span.error(format!("the program has not ended after {}", counted(steps, "step")));
+        problem.is_limit = true;
+        Some(problem.with_hint("`--max-steps N` sets another limit"))
+    }
+
     /// Ends the run where it stands: as a limit, unless the program has ended.
     pub fn stop(mut self) -> Result<Run> {
         let (stop, problem) =
@@ -279,7 +296,7 @@ impl<'a, 's> Runner<'a, 's> {
                         ),
                     )
                 }
-                Err(Halt::Requested) => (Stop::Limit, None),
+                Err(Halt::Requested) => (Stop::Limit, self.own_limit_reached()),
                 Err(Halt::Problem(problem)) => {
                     (if problem.is_limit { Stop::Limit } else { Stop::Failed }, Some(problem))
                 }

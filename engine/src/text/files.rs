@@ -124,9 +124,9 @@ impl Library {
             let diagnostic = Diagnostic::new(format!("cannot read {}: {error}", location.name()));
             match error.kind() {
                 io::ErrorKind::InvalidData => diagnostic.with_hint("save the file as UTF-8"),
-                io::ErrorKind::NotFound => {
-                    diagnostic.with_hint("a path in a file is relative to the folder of that file")
-                }
+                io::ErrorKind::NotFound => diagnostic.with_hint(
+                    "a path is relative to the file that names it or, in a command, to the current folder",
+                ),
                 _ => diagnostic,
             }
         })?;

@@ -41,6 +41,11 @@ impl Evaluator {
             F::Rank => Value::Int(graph.serial(first.as_node()) as i64),
             F::Position => Value::Int(graph.position(first.as_edge()).into()),
             F::End(direction) => Value::Node(graph.far_end(first.as_edge(), direction)),
+            F::Degree(edge, way) | F::Neighbours(edge, way)
+                if !graph.metamodel().end_types(edge, way).contains(graph.type_of(first.as_node())) =>
+            {
+                if matches!(function, F::Degree(..)) { Value::Int(0) } else { Value::list([]) }
+            }
             F::Degree(edge, direction) => Value::Int(graph.degree(first.as_node(), edge, direction).into()),
             F::Neighbours(edge, direction) => {
                 Value::list(graph.neighbours(first.as_node(), edge, direction).map(Value::Node))

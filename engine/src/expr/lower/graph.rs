@@ -50,7 +50,9 @@ impl<'a> Lowerer<'a> {
     /// `node.edge`: its targets, or the one target if the metamodel allows exactly one.
     pub(super) fn follow(&mut self, node: Expr, name: &str, span: &Span) -> Option<Expr> {
         let (metamodel, Type::Node(types)) = (self.scope.metamodel?, node.ty) else { return None };
-        let edge = *edges_at(metamodel, types, name, Direction::Out).first()?;
+        let edge = *edges_at(metamodel, types, name, Direction::Out)
+            .first()
+            .filter(|&&edge| types.is_subset(metamodel.end_types(edge, Direction::Out)))?;
         let (count, target) =
             (metamodel[edge].counts[0], Type::Node(metamodel.end_types(edge, Direction::In)));
         Some(match (count.min, count.max) {
@@ -205,10 +207,14 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// The edges of this name that every node of these types can have in this direction.
+/// The edges of this name that every node of these types can have in this direction or, if there
+/// are none, that some can.
 fn edges_at(metamodel: &Metamodel, types: TypeSet, name: &str, direction: Direction) -> Vec<EdgeTypeId> {
     let edges = metamodel.edge_type_ids().filter(|&edge| metamodel[edge].name == name);
-    edges.filter(|&edge| types.is_subset(metamodel.end_types(edge, direction))).collect()
+    let edges = edges.filter(|&edge| types.overlaps(metamodel.end_types(edge, direction)));
+    let (common, partial): (Vec<_>, Vec<_>) =
+        edges.partition(|&edge| types.is_subset(metamodel.end_types(edge, direction)));
+    if common.is_empty() { partial } else { common }
 }
 
 /// The edge that a string names, as `edge` or as `Source.edge`.
@@ -230,10 +236,9 @@ fn named_edge(
         [] => {
             let possible = metamodel
                 .edge_type_ids()
-                .filter(|&edge| types.is_subset(metamodel.end_types(edge, direction)));
-            let error = name
-                .span
-                .error(format!("not every {} can have this edge `{written}`", metamodel.describe(types)));
+                .filter(|&edge| types.overlaps(metamodel.end_types(edge, direction)));
+            let error =
+                name.span.error(format!("no {} can have this edge `{written}`", metamodel.describe(types)));
             Err(error.suggesting(written, possible.map(|edge| &metamodel[edge].name)))
         }
         _ => Err(name
