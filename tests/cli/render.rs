@@ -312,6 +312,45 @@ rules:
 }
 
 #[test]
+fn parameters_values_retyping_merging_and_repairs_are_drawn() {
+    let folder =
+        Folder::formalism("types: {Cell: {edges: {next: {to: Cell}}}, Stem: {extends: [Cell]}}", "{}");
+    folder.write(
+        "rules.yaml",
+        "metamodel: meta.yaml
+rules:
+  Fuse:
+    params: {a: Cell, least: int}
+    match: (b:Cell), (c:Cell)-[:next]->(d:Cell)
+    let: {degree: {count: '(a)-[:next]->()'}}
+    where: degree >= least
+    retype: (a:Stem)
+    merge: [[a, b], [b, c]]
+    each: {match: (e:Cell), create: '(a)-[:next]->(e)'}
+    returns: d
+  Perish: {match: '(a:Cell), (b:Cell)', merge: [a, b], delete: [b]}
+checks:
+  Loop: {match: '(a:Cell)-[e:next]->(a)', repair: {retype: (a:Stem), delete: [e]}}",
+    );
+    let texts = |rule| {
+        folder.dot(&["rules.yaml", "--rule", rule]);
+        folder.texts("out.svg").iter().map(|text| text.trim().to_string()).collect::<Vec<_>>()
+    };
+    let counts = |texts: &[String], wanted: [&str; 3]| {
+        wanted.map(|it| texts.iter().filter(|text| *text == it).count())
+    };
+    let fuse = texts("Fuse");
+    assert_shows(
+        &fuse,
+        &["least : int", "let degree = count (a)-[:next]->()", "merged with b, c", "returns d"],
+    );
+    // Both right-hand sides have the new type, and the edge of `c` is still there.
+    assert_eq!(counts(&fuse, ["a : Stem", "b : Cell", "next"]), [2, 1, 3]);
+    assert_eq!(counts(&texts("Perish"), ["a : Cell", "b : Cell", "merged with b"]), [1, 1, 0]);
+    assert_eq!(counts(&texts("Loop"), ["a : Cell", "e : next", "a : Stem"]), [2, 2, 1]);
+}
+
+#[test]
 fn every_bundled_rule_and_check_is_drawn() {
     let folder = Folder::with(&[]);
     folder.dot(&[&in_repository("rules/deg/simulator.yaml")]);

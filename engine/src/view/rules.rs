@@ -21,6 +21,14 @@ const CHANGED: Paint = ["#6b3fa0", "#ece3f7"];
 const FORBIDDEN: Paint = ["#b4690e", "#fdefd6"];
 const REQUIRED: Paint = ["#2563a8", "#dce9f7"];
 
+#[derive(Clone, Copy, PartialEq)]
+enum Row {
+    /// A rule or a repair. It shows all that it is given: its parameters, or the finding.
+    Rule,
+    Each,
+    Check,
+}
+
 /// Draws the rules and checks that `file` defines, or the one of the whole set that is named `only`.
 pub fn draw_rules(rules: &RuleSet, file: Option<&Document>, only: Option<&str>) -> Result<Picture> {
     let mut definitions = IndexMap::new();
@@ -47,19 +55,16 @@ pub fn draw_rules(rules: &RuleSet, file: Option<&Document>, only: Option<&str>) 
     for ((section, name), rule) in definitions {
         let title = if section == "checks" { format!("check {name}") } else { name.into() };
         let parameters = rules.rules.get(name).filter(|_| section == "rules").map(|it| &it.parameters[..]);
-        picture.add_rule(
-            title,
-            rule,
-            Sketch::of_parameters(rule, parameters.unwrap_or(&[])),
-            section == "checks",
-        )?;
+        let kind = if section == "checks" { Row::Check } else { Row::Rule };
+        picture.add_rule(title, rule, Sketch::of_parameters(rule, parameters.unwrap_or(&[])), kind)?;
     }
     Ok(picture)
 }
 
 impl Picture {
     /// `sketch` has the parts of the rules around this one.
-    fn add_rule(&mut self, title: String, rule: Node<'_>, mut sketch: Sketch, is_check: bool) -> Result<()> {
+    fn add_rule(&mut self, title: String, rule: Node<'_>, mut sketch: Sketch, kind: Row) -> Result<()> {
+        let is_check = kind == Row::Check;
         let settings = style([("color", "#c5ccd3"), ("fontsize", "13")]);
         let label = Label::new(&title, "");
         let row = self.add(Figure {
@@ -69,15 +74,18 @@ impl Picture {
             is_cluster: true,
             ..Figure::default()
         });
-        let mut left: IndexSet<_> =
-            (0..sketch.parts.len()).filter(|_| rule.get("params").is_some()).collect();
+        let mut left: IndexSet<_> = (0..sketch.parts.len()).filter(|_| kind == Row::Rule).collect();
         left.extend(sketch.add(rule.get("match"))?);
-        let deleted: Vec<_> = items(rule, "delete").filter_map(|name| sketch.find(name.scalar()?)).collect();
+        let mut deleted: Vec<_> =
+            items(rule, "delete").filter_map(|name| sketch.find(name.scalar()?)).collect();
         let first_created = sketch.parts.len();
         self.add_conditions(row, rule, &sketch, "")?;
         let created = sketch.add(rule.get("create"))?;
         let mut after = sketch.clone();
         let changed = after.restructure(rule, first_created)?;
+        // A node that is deleted goes with all that is merged with it.
+        let doomed: Vec<_> = deleted.iter().filter_map(|part| changed.get(part)).collect();
+        deleted.extend(changed.iter().filter(|(_, heir)| doomed.contains(heir)).map(|(&part, _)| part));
         // What an `each` takes from the rule around it is shown wherever it is needed.
         left.extend(
             created.iter().chain(&deleted).chain(changed.keys()).filter(|&&part| part < first_created),
@@ -94,21 +102,23 @@ impl Picture {
         );
         self.add_panel(row, if is_check { "match" } else { "LHS" }, &sketch, shown, notes);
         if !is_check {
-            let stays = |part: &&usize| !is_gone(**part) && changed.get(*part) != Some(&false);
+            let stays =
+                |part: &&usize| !is_gone(**part) && changed.get(*part).is_none_or(|heir| heir == *part);
             let kept = left
                 .iter()
                 .filter(stays)
                 .map(|&part| (part, if changed.contains_key(&part) { CHANGED } else { KEPT }));
-            let new = created.iter().filter(|&&part| part >= first_created).map(|&part| (part, CREATED));
-            let shown = kept.chain(new.filter(|&(part, _)| !is_gone(part)));
+            let new = created.iter().filter(|&&part| part >= first_created).filter(stays);
+            let shown = kept.chain(new.map(|&part| (part, CREATED)));
             self.add_panel(row, "RHS", &after, shown, clauses(rule, &["do", "returns"]));
         }
         self.keep_in_order(row);
+        changed.keys().for_each(|&part| sketch.foresee(part, &after));
         let inner = items(rule, "each")
-            .map(|each| ("for each", each))
-            .chain(rule.get("repair").map(|it| ("repair", it)));
-        inner.into_iter().try_for_each(|(kind, inner)| {
-            self.add_rule(format!("{title}, {kind}"), inner, sketch.clone(), false)
+            .map(|each| ("for each", Row::Each, each))
+            .chain(rule.get("repair").map(|it| ("repair", Row::Rule, it)));
+        inner.into_iter().try_for_each(|(words, kind, inner)| {
+            self.add_rule(format!("{title}, {words}"), inner, sketch.clone(), kind)
         })
     }
 
@@ -210,9 +220,13 @@ fn items<'a>(owner: Node<'a>, key: &str) -> impl Iterator<Item = Node<'a>> + use
 /// Each of these keys that is written, with its value.
 fn clauses(owner: Node<'_>, keys: &[&str]) -> String {
     let clause = |key: &&str| {
-        let text = inline(owner.get(key)?);
+        let text = match *key {
+            "params" => entries(owner.get(key)?, " : "),
+            "let" => entries(owner.get(key)?, " = "),
+            _ => inline(owner.get(key)?),
+        };
         if text.trim_end().lines().count() == 1 {
-            return Some(format!("{key} {text}\n"));
+            return Some(format!("{key} {}\n", text.trim_end()));
         }
         Some(format!("{key}\n{}", text.lines().map(|line| format!("  {line}\n")).collect::<String>()))
     };
@@ -223,11 +237,13 @@ fn inline(value: Node<'_>) -> String {
     match value.scalar() {
         Some(text) => text.into(),
         None if value.is_list() => format!("[{}]", value.items().map(inline).collect::<Vec<_>>().join(", ")),
-        None => value
-            .pairs()
-            .map(|(key, value)| {
-                format!("{} {}\n", inline(key), inline(value).trim_end().replace('\n', "\n    "))
-            })
-            .collect(),
+        None => entries(value, " "),
     }
+}
+
+/// A line for each key of a map, with `sign` between it and its value.
+fn entries(map: Node<'_>, sign: &str) -> String {
+    let line =
+        |(key, value)| format!("{}{sign}{}\n", inline(key), inline(value).trim_end().replace('\n', "\n    "));
+    map.pairs().map(line).collect()
 }

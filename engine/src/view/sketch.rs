@@ -16,6 +16,8 @@ pub struct Sketch {
 pub struct Part {
     variable: Option<String>,
     kind: String,
+    /// Its type after the rules around this one.
+    later_kind: Option<String>,
     /// `attribute = expression`
     pub values: Vec<String>,
     /// The parts that an edge or a path joins.
@@ -63,23 +65,36 @@ impl Sketch {
     }
 
     /// Turns the parts into what they are after the rule. Those before `first_created` lose the values
-    /// that they matched with. Returns the nodes that are retyped or merged, and whether each stays.
-    pub fn restructure(&mut self, rule: Node<'_>, first_created: usize) -> Result<IndexMap<usize, bool>> {
-        self.parts[..first_created].iter_mut().for_each(|part| part.values.clear());
+    /// that they matched with. Returns the nodes that are retyped or merged, each with the one that it becomes.
+    pub fn restructure(&mut self, rule: Node<'_>, first_created: usize) -> Result<IndexMap<usize, usize>> {
+        for part in &mut self.parts[..first_created] {
+            part.values.clear();
+            part.kind = part.later_kind.take().unwrap_or(part.kind.clone());
+        }
         let mut changed: IndexMap<_, _> =
-            self.add(rule.get("retype"))?.into_iter().map(|part| (part, true)).collect();
+            self.add(rule.get("retype"))?.into_iter().map(|part| (part, part)).collect();
         let Some(merge) = rule.get("merge") else { return Ok(changed) };
         let groups = if merge.items().any(Node::is_list) { merge.items().collect() } else { vec![merge] };
         for group in groups {
-            let names: Vec<_> = group.items().filter_map(Node::scalar).collect();
-            let members: Vec<_> = names.iter().filter_map(|name| self.find(name)).collect();
-            let Some((&kept, others)) = members.split_first() else { continue };
-            let ends = self.parts.iter_mut().flat_map(|part| &mut part.ends).flatten();
-            ends.filter(|end| others.contains(end)).for_each(|end| *end = kept);
-            self.parts[kept].values.push(format!("merged with {}", names[1..].join(", ")));
-            changed.extend(members.iter().map(|&part| (part, part == kept)));
+            let members = group.items().filter_map(|name| self.find(name.scalar()?));
+            let heirs: Vec<_> = members.map(|part| *changed.entry(part).or_insert(part)).collect();
+            changed.values_mut().filter(|heir| heirs.contains(heir)).for_each(|heir| *heir = heirs[0]);
+        }
+        let ends = self.parts.iter_mut().flat_map(|part| &mut part.ends).flatten();
+        ends.for_each(|end| *end = *changed.get(end).unwrap_or(end));
+        for &kept in changed.keys() {
+            let others = changed.iter().filter(|&(&part, &heir)| heir == kept && part != kept);
+            let names: Vec<_> = others.filter_map(|(&part, _)| self.parts[part].variable.clone()).collect();
+            self.parts[kept]
+                .values
+                .extend((!names.is_empty()).then(|| format!("merged with {}", names.join(", "))));
         }
         Ok(changed)
+    }
+
+    /// Lets the rules inside this one know the type of a node that it has changed.
+    pub fn foresee(&mut self, part: usize, after: &Self) {
+        self.parts[part].later_kind = Some(after.parts[part].kind.clone());
     }
 
     fn mention(&mut self, written: &Written, ends: Option<[usize; 2]>) -> usize {
