@@ -31,6 +31,8 @@ pub(super) enum Change {
         slot: EdgeSlot,
     },
     Exchanged([NodeId; 2]),
+    /// The node that was made last gave back its serial number, and took this one's.
+    SerialShared(NodeId),
     Value {
         cell: Cell,
         old: Value,
@@ -85,6 +87,7 @@ impl Graph {
                     changed.extend([NodeId(slot.ends[0]), self.source(*edge)])
                 }
                 Change::Exchanged(pair) => changed.extend(pair),
+                Change::SerialShared(original) => changed.push(*original),
                 Change::NodeDeleted { slot, .. } => deleted.push(slot.serial),
                 Change::Value { cell, .. } => changed.push(match cell.owner {
                     Element::Node(node) => node,
@@ -95,6 +98,13 @@ impl Graph {
         }
         changed.retain(|&node| self.contains(Element::Node(node)));
         (changed, deleted)
+    }
+
+    /// The ids that have gone to new edges since the mark.
+    pub fn edges_created_since(&self, mark: &Mark) -> impl Iterator<Item = EdgeId> {
+        let created =
+            |change: &Change| if let Change::EdgeCreated { edge, .. } = change { Some(*edge) } else { None };
+        self.journal[mark.0..].iter().filter_map(created)
     }
 
     #[inline(never)]
@@ -135,6 +145,7 @@ impl Graph {
             Change::EdgeDeleted { edge, slot } => self.restore_edge(edge, slot),
             Change::EdgeMoved { edge, side, slot } => self.move_end_back(edge, side, slot),
             Change::Exchanged(pair) => self.exchange(pair),
+            Change::SerialShared(_) => self.next_serial += 1,
             Change::Value { cell, old } => self.update(cell, |value| *value = old),
             Change::Abandoned { index, old } => self.cells[index as usize] = old,
         }

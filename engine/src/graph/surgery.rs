@@ -1,9 +1,22 @@
 //! Changing what an element is joined to, or what it is, while its id stays.
 
 use super::{Change, EdgeSlot, Graph, NodeSlot};
-use crate::ids::{Direction, EdgeId, NodeId};
+use crate::ids::{Direction, EdgeId, NodeId, NodeTypeId};
+use crate::value::Value;
 
 impl Graph {
+    /// Adds a node with the name and the rank of `original`, so it uses up no fresh id. One of the
+    /// two must be deleted before the step ends.
+    pub(crate) fn add_stand_in(&mut self, original: NodeId, ty: NodeTypeId, values: &[Value]) -> NodeId {
+        let node = self.add_node(ty, values);
+        self.nodes[node.index()].serial = self.serial(original);
+        self.next_serial -= 1;
+        if self.open_marks > 0 {
+            self.journal.push(Change::SerialShared(original));
+        }
+        node
+    }
+
     /// Makes the edge leave `node` in `direction`, after the node's others. At its other end it
     /// keeps its place.
     pub fn move_end(&mut self, edge: EdgeId, direction: Direction, node: NodeId) {
@@ -40,18 +53,13 @@ impl Graph {
         let ends_at =
             |node| Direction::BOTH.map(|direction| self.all_edges(node, direction).collect::<Vec<_>>());
         let (edges, [a, b]) = (pair.map(ends_at), pair.map(|node| node.0));
-        let other = |node| {
-            if node == a {
-                b
-            } else if node == b {
-                a
-            } else {
-                node
-            }
-        };
         let slots = pair.map(|node| self.nodes[node.index()]);
         for (node, (own, taken)) in pair.iter().zip(slots.iter().zip(slots.iter().rev())) {
-            let (previous, next) = (other(taken.previous), other(taken.next));
+            // A node that keeps its type keeps its place among the others.
+            let (previous, next) = match own.ty == taken.ty {
+                true => (own.previous, own.next),
+                false => (taken.previous, taken.next),
+            };
             self.nodes[node.index()] = NodeSlot { serial: own.serial, previous, next, ..*taken };
         }
         self.lists.exchange(a, b);

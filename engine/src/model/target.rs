@@ -5,13 +5,14 @@ use super::read::CLOCK_ID;
 use crate::graph::Graph;
 use crate::ids::{AttributeId, Direction, Element};
 use crate::metamodel::Target;
+use crate::value::Value;
 use graphwright_runtime::Text;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 impl Model {
     /// The nodes and edges of the target, as a model of it. A node whose type has a `from_id`
-    /// attribute takes its id from that.
+    /// attribute takes its id from that or, if that is empty, the other way round.
     pub fn extract(&self, target: &Target) -> Model {
         let (metamodel, joint) = (&target.metamodel, &self.graph);
         let values = |owner, attributes: &IndexMap<Text, AttributeId>| {
@@ -27,11 +28,19 @@ impl Model {
         for &node in &nodes {
             let ty = own_types[&joint.type_of(node)];
             let attributes = &metamodel[ty].attributes;
-            copies.insert(node, graph.create_node(ty, values(Element::Node(node), attributes)));
-            let label = attributes.values().find(|&&id| metamodel[id].from_id);
-            let label =
-                label.map(|&id| joint.get(Element::Node(node), target.attribute(id)).as_text().clone());
-            names.add(label.filter(|label| !label.is_empty()).unwrap_or_else(|| joint.name(node)));
+            let copy = graph.create_node(ty, values(Element::Node(node), attributes));
+            copies.insert(node, copy);
+            let mut name = joint.name(node);
+            if let Some(&label) = attributes.values().find(|&&id| metamodel[id].from_id) {
+                match graph.get(Element::Node(copy), label).as_text().clone() {
+                    given if !given.is_empty() => name = given,
+                    _ => {
+                        let last_part = name.rsplit('.').next().unwrap_or_default();
+                        graph.set(Element::Node(copy), label, Value::Str(last_part.into()));
+                    }
+                }
+            }
+            names.add(name);
         }
         for &node in &nodes {
             for &ty in metamodel[own_types[&joint.type_of(node)]].edges.values() {

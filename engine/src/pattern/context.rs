@@ -1,6 +1,8 @@
 //! The variables in scope at one place in a rule, and code that uses them.
 
-use crate::expr::{Ast, Binding, Effects, Expr, Scope, parse_expression, parse_template};
+use crate::expr::{
+    Ast, Binding, Effects, Expr, GraphFunction, Kind, Scope, parse_expression, parse_template,
+};
 use crate::ids::Register;
 use crate::metamodel::Metamodel;
 use crate::text::yaml::Node;
@@ -135,7 +137,32 @@ impl<'a> Context<'a> {
 
     /// As [`Context::lower`], for code that also sees the created variables.
     pub fn lower_after_creation(&self, ast: &Ast, wanted: Option<Type>, effects: Effects) -> Result<Expr> {
-        self.scope(true).lower(ast, wanted, effects).inspect(|expr| self.note_uses(expr))
+        let expr = self.scope(true).lower(ast, wanted, effects)?;
+        self.note_uses(&expr);
+        self.refuse_retyped(&expr).map(|()| expr)
+    }
+
+    /// A retyped node takes its place in the graph only after `do`, so code that looks for it there
+    /// would get a wrong answer.
+    fn refuse_retyped(&self, expr: &Expr) -> Result<()> {
+        use GraphFunction::{Degree, Neighbour, Neighbours};
+        let children = expr.children();
+        let what = match expr.kind {
+            Kind::Graph(Degree(..) | Neighbour(_) | Neighbours(..), _) => Some("follow its edges"),
+            Kind::Compare(..) | Kind::Builtin(..) => Some("compare it"),
+            _ => None,
+        };
+        for child in children {
+            if let (Some(what), Kind::Node(register)) = (what, &child.kind)
+                && let name = &self.variables[register.index()].name
+                && self.find_matched(name) != Some(*register)
+            {
+                let error = expr.span.error(format!("`{name}` is being retyped, so this code cannot {what}"));
+                return Err(error.with_hint("compute the value in `let`, which sees the node as it was"));
+            }
+            self.refuse_retyped(child)?;
+        }
+        Ok(())
     }
 
     fn note_uses(&self, expr: &Expr) {

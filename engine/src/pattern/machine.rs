@@ -3,6 +3,7 @@
 
 use super::Path;
 use super::lookup::{FEW, Lookup};
+use super::memory::Memory;
 use super::plan::{Op, Search, Step};
 use crate::expr::{Evaluator, Outcome};
 use crate::graph::{Graph, IndexKey, MAX_SORT_KEYS};
@@ -23,6 +24,7 @@ pub struct Matcher {
     pub(super) lists: Vec<Value>,
     /// Spare buffers for [`super::Matches`].
     pub(super) buffers: Vec<Vec<u32>>,
+    pub(super) memory: Memory,
     /// How many nodes and edges its searches have tried.
     pub candidates: u64,
     /// The count of `candidates` past which a [metered](super::Plan::metered) search gives up.
@@ -38,6 +40,7 @@ impl Matcher {
             reached,
             lists: vec![Value::Unit; 256],
             buffers: Vec::new(),
+            memory: Memory::default(),
             candidates: 0,
             allowance: u64::MAX,
         }

@@ -4,7 +4,7 @@ use super::plan::Op;
 use super::{Matcher, Order, OrderKey, Pattern, Plan};
 use crate::expr::{Evaluator, Expr, Outcome};
 use crate::graph::Graph;
-use crate::ids::{Element, NodeId, Register};
+use crate::ids::{Element, NodeId, NodeTypeId, Register};
 use crate::value::Value;
 use graphwright_runtime::list::total_order;
 use std::cmp::Ordering;
@@ -20,9 +20,10 @@ pub struct Matches {
     values: Vec<Value>,
 }
 
-/// Where each scan of a search stood at its last match: the node and, should that go, the next.
+/// Where each scan of a search stood at its last match: among the nodes of which type, at which
+/// node and, should that go or be retyped, at the next.
 #[derive(Default)]
-pub struct Bookmark(Vec<(Register, [Option<NodeId>; 2])>);
+pub struct Bookmark(Vec<(Register, NodeTypeId, [Option<NodeId>; 2])>);
 
 impl Bookmark {
     pub fn clear(&mut self) {
@@ -103,7 +104,7 @@ impl Matcher {
 
     #[inline(never)]
     fn find_best(&mut self, plan: &Plan, component: Option<&Expr>, accept: Accept<'_>) -> Outcome<bool> {
-        let matches = self.gather(plan, true, accept)?;
+        let matches = self.remembering(|matcher| matcher.gather(plan, true, accept))?;
         let best = match &plan.pattern.order {
             _ if matches.count < 2 => 0,
             Order::Unspecified => 0,
@@ -128,8 +129,9 @@ impl Matcher {
     pub fn find_onwards(&mut self, plan: &Plan, bookmark: &mut Bookmark) -> Outcome<bool> {
         let search = plan.search(&self.evaluator.model.graph);
         let start = |graph: &Graph, scanned| {
-            let (_, nodes) = bookmark.0.iter().find(|(register, _)| *register == scanned)?;
-            nodes.iter().flatten().copied().find(|&node| graph.contains(Element::Node(node)))
+            let (_, ty, nodes) = bookmark.0.iter().find(|(register, ..)| *register == scanned)?;
+            let is_there = |&node: &NodeId| graph.contains(Element::Node(node)) && graph.type_of(node) == *ty;
+            nodes.iter().flatten().copied().find(is_there)
         };
         if !self.first_from(search, start)? && (bookmark.0.is_empty() || !self.first(search)?) {
             return Ok(false);
@@ -137,8 +139,8 @@ impl Matcher {
         bookmark.0.clear();
         for instruction in &search.instructions {
             if let Op::Scan { node: register, lookup: None, .. } = instruction.op {
-                let node = self.evaluator.node(register);
-                bookmark.0.push((register, [Some(node), self.evaluator.model.graph.next_node(node)]));
+                let (node, graph) = (self.evaluator.node(register), &self.evaluator.model.graph);
+                bookmark.0.push((register, graph.type_of(node), [Some(node), graph.next_node(node)]));
             }
         }
         Ok(true)
@@ -150,7 +152,7 @@ impl Matcher {
         if !self.first(plan.search(&self.evaluator.model.graph))? {
             return Ok(self.no_matches(plan));
         }
-        self.gather(plan, false, None)
+        self.remembering(|matcher| matcher.gather(plan, false, None))
     }
 
     /// Finds every match, in the pattern's order unless that is random.

@@ -8,6 +8,7 @@ mod infer;
 mod lookup;
 mod machine;
 mod matches;
+mod memory;
 mod outline;
 mod plan;
 mod planner;

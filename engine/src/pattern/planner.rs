@@ -289,15 +289,16 @@ impl<'a> Planner<'a> {
 
     /// Whether a test that can be placed early needs this value.
     fn is_awaited(&self, value: Register) -> bool {
-        self.filters.iter().any(|filter| filter.registers().contains(&value))
-            || self
-                .conditions
-                .iter()
-                .any(|condition| condition.plan.pattern.outer_registers().contains(&value))
-            || self
-                .values
-                .iter()
-                .any(|other| other.inputs().contains(&value) && self.is_awaited(other.register))
+        let conditions = self.conditions.iter().flat_map(|it| it.plan.pattern.outer_registers());
+        let mut needed: Vec<_> =
+            self.filters.iter().flat_map(|it| it.registers()).chain(conditions).collect();
+        // A value uses only earlier ones.
+        for later in self.values.iter().rev() {
+            if needed.contains(&later.register) {
+                needed.extend(later.inputs());
+            }
+        }
+        needed.contains(&value)
     }
 
     /// Computes those of these registers that are values and not known yet, after all that they need.

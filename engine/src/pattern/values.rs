@@ -29,6 +29,7 @@ pub struct NamedValue {
     pub aggregate: Option<Aggregate>,
     /// `value` is a list, and there is a match for each of its items.
     pub is_item: bool,
+    pub(super) inputs: Vec<Register>,
 }
 
 pub struct Aggregate {
@@ -54,15 +55,21 @@ impl Aggregate {
 }
 
 impl NamedValue {
-    /// The registers that must be bound before it can be computed.
-    pub fn inputs(&self) -> Vec<Register> {
-        let mut inputs = self.value.registers();
-        if let Some(Aggregate { plan, otherwise, .. }) = &self.aggregate {
+    fn new(register: Register, span: Span, value: Expr, aggregate: Option<Aggregate>) -> Self {
+        let mut inputs = value.registers();
+        if let Some(Aggregate { plan, otherwise, .. }) = &aggregate {
             inputs.retain(|register| register.index() < plan.pattern.registers.start);
             inputs.extend(plan.pattern.outer_registers());
             inputs.extend(otherwise.iter().flat_map(|(value, _)| value.registers()));
         }
-        inputs
+        inputs.sort();
+        inputs.dedup();
+        Self { register, span, compiled: Operand::new(&value), value, aggregate, is_item: false, inputs }
+    }
+
+    /// The registers that must be bound before it can be computed.
+    pub fn inputs(&self) -> Vec<Register> {
+        self.inputs.clone()
     }
 
     pub(crate) fn needs_guards(&self) -> bool {
@@ -76,7 +83,8 @@ impl NamedValue {
 impl Context<'_> {
     /// Reads `let`, and declares its variables.
     pub(super) fn read_values(&mut self, fields: Fields<'_>) -> Result<Vec<Arc<NamedValue>>, Diagnostics> {
-        let entries = fields.entries("let")?;
+        let Some(map) = fields.get("let") else { return Ok(Vec::new()) };
+        let entries: Vec<_> = map.entries("a map of values by name")?.collect();
         // All get their registers first, so that no aggregate's pattern uses one of those.
         let reserve = |(key, _): &(Node<'_>, _)| self.declare(None, Type::Unit, &key.span(), Role::Value);
         let registers = entries.iter().map(reserve).collect::<Result<Vec<_>, _>>()?;
@@ -103,14 +111,9 @@ impl Context<'_> {
                     .with_hint("leave out a `;` at its end")
                     .into());
             }
-            let compiled = Operand::new(&value);
             values.push(Arc::new(NamedValue {
-                register,
-                span: key.span(),
-                value,
-                compiled,
-                aggregate,
                 is_item,
+                ..NamedValue::new(register, key.span(), value, aggregate)
             }));
         }
         Ok(values)
@@ -202,18 +205,26 @@ impl Matcher {
     /// Puts the value in its register. False if it has none.
     pub(super) fn compute(&mut self, named: &NamedValue) -> Outcome<bool> {
         let value = match &named.aggregate {
-            None => named.compiled.get(&mut self.evaluator)?,
-            Some(Aggregate { fold: Fold::First, plan, otherwise }) => match otherwise {
+            None => Some(named.compiled.get(&mut self.evaluator)?),
+            Some(aggregate) => self.recall(named, |matcher| matcher.fold(named, aggregate))?,
+        };
+        Ok(value.map(|value| self.evaluator.values[named.register.index()].set(value)).is_some())
+    }
+
+    fn fold(&mut self, named: &NamedValue, aggregate: &Aggregate) -> Outcome<Option<Value>> {
+        let Aggregate { fold, plan, otherwise } = aggregate;
+        Ok(Some(match fold {
+            Fold::First => match otherwise {
                 _ if self.find(plan, None, None)? => named.compiled.get(&mut self.evaluator)?,
                 Some((_, otherwise)) => otherwise.get(&mut self.evaluator)?,
-                None => return Ok(false),
+                None => return Ok(None),
             },
-            Some(Aggregate { fold: Fold::List, plan, .. }) => {
+            Fold::List => {
                 let mut items = Vec::new();
                 self.visit(plan, |evaluator| named.compiled.get(evaluator).map(|item| items.push(item)))?;
                 Value::list(items)
             }
-            Some(Aggregate { fold: Fold::Sum, plan, .. }) => {
+            Fold::Sum => {
                 let mut sum = named.value.ty.zero();
                 self.visit(plan, |evaluator| {
                     sum = match named.compiled.get(evaluator)? {
@@ -227,8 +238,6 @@ impl Matcher {
                 })?;
                 sum
             }
-        };
-        self.evaluator.values[named.register.index()].set(value);
-        Ok(true)
+        }))
     }
 }

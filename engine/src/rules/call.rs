@@ -74,11 +74,17 @@ impl WrittenCall {
             let from = to - text[from..to].trim_start().len();
             snippet.slice(from..from + text[from..to].trim_end().len())
         };
-        let (mut targets, mut from) = (Vec::new(), 0);
+        let (mut targets, mut from) = (Vec::<Snippet>::new(), 0);
         for (to, _) in text[..start].match_indices([',', '=']) {
             targets.push(trimmed(from, to));
             if !is_name(&trimmed(from, to).text) {
                 return Err(snippet.syntax_error(from, "expected the name of a variable".into(), hint));
+            }
+            if let [earlier @ .., last] = &targets[..]
+                && earlier.iter().any(|it| it.text == last.text)
+            {
+                let error = last.span.error(format!("`{}` cannot take two results", last.text));
+                return Err(error.with_hint("give each its own variable"));
             }
             from = to + 1;
         }

@@ -40,6 +40,10 @@ impl Check {
             Some(_) => {
                 Err(repair.error("code that does not compile has no repair").with_hint("leave it out").into())
             }
+            None if repair.scalar().is_some() => Err(repair
+                .expected("the keys of a rule")
+                .with_hint("put statements under `do`, as in `repair: {do: ...}`")
+                .into()),
             None => Rewrite::read(repair.fields("a repair", &rewrite_keys())?, context.clone()),
         };
         let check = Self {

@@ -5,8 +5,8 @@ use crate::ids::{AttributeId, Direction, EdgeTypeId, NodeTypeId, Register, TypeS
 use crate::metamodel::Attribute;
 use crate::pattern::syntax::{self, Word, Written};
 use crate::pattern::{Context, Role};
-use crate::text::Result;
 use crate::text::yaml::{Fields, Node};
+use crate::text::{Result, Span};
 use crate::value::{Type, Value};
 
 #[derive(Default)]
@@ -16,11 +16,11 @@ pub struct Creation {
     pub retypings: Vec<Retyping>,
 }
 
-/// A node of the new type is created, stands in for the old one during the step, and then takes
-/// its id and its edges.
+/// A node of the new type stands in for the old one during the step, and then takes its place.
 pub struct Retyping {
+    pub span: Span,
     pub old: Register,
-    pub new: Register,
+    pub new: NewNode,
     /// For each type that the old node may have, its attributes that the new type has too.
     pub carried: Vec<(NodeTypeId, [AttributeId; 2])>,
 }
@@ -82,10 +82,9 @@ impl Creation {
                 return Err(error.with_hint("only those can be retyped"));
             }
         };
-        let new = self.new_node(node, label, Some(types), context)?;
-        let (made, mut carried) = (&self.nodes[self.nodes.len() - 1], Vec::new());
-        for (name, &to) in &metamodel[made.ty].attributes {
-            let is_given = made.values.iter().any(|(slot, _)| *slot == metamodel[to].slot);
+        let (new, mut carried) = (NewNode::read(node, label, Some(types), context)?, Vec::new());
+        for (name, &to) in &metamodel[new.ty].attributes {
+            let is_given = new.values.iter().any(|(slot, _)| *slot == metamodel[to].slot);
             let sources = types.iter().filter_map(|ty| Some((ty, *metamodel[ty].attributes.get(name)?)));
             for (ty, from) in sources.filter(|_| !is_given) {
                 if metamodel[from].ty != metamodel[to].ty {
@@ -98,7 +97,7 @@ impl Creation {
                 carried.push((ty, [from, to]));
             }
         }
-        self.retypings.push(Retyping { old, new, carried });
+        self.retypings.push(Retyping { span: node.span.clone(), old, new, carried });
         Ok(())
     }
 
@@ -141,31 +140,8 @@ impl Creation {
                 return Err(node.span.error("this node is not matched, and has no type").with_hint(hint));
             }
         };
-        self.new_node(node, label, None, context)
-    }
-
-    /// `was` has the types of the node that it stands in for, if it does.
-    fn new_node(
-        &mut self,
-        node: &Written,
-        label: &Word,
-        was: Option<TypeSet>,
-        context: &mut Context<'_>,
-    ) -> Result<Register> {
-        let (metamodel, name) = (context.metamodel, node.variable.as_ref().map(|word| word.text.as_str()));
-        let ty = metamodel.node_type(&label.text).map_err(|error| error.at(&label.span))?;
-        if metamodel[ty].is_abstract {
-            let subtypes = metamodel[ty].concrete.iter().map(|ty| &metamodel[ty].name);
-            return Err(label
-                .span
-                .error(format!("`{}` is abstract, so it cannot be created", label.text))
-                .suggesting("", subtypes));
-        }
-        let exactly = Type::Node([ty].into_iter().collect());
-        let values = initial_values(node, exactly, was, context)?;
-        let register = context.declare(name, exactly, &node.span, Role::Created)?;
-        self.nodes.push(NewNode { register, ty, row: row(&metamodel[ty].defaults, &values), values });
-        Ok(register)
+        self.nodes.push(NewNode::read(node, label, None, context)?);
+        Ok(self.nodes[self.nodes.len() - 1].register)
     }
 
     fn edge(&mut self, edge: &Written, ends: [Register; 2], context: &mut Context<'_>) -> Result<()> {
@@ -210,6 +186,25 @@ impl Creation {
             values,
         });
         Ok(())
+    }
+}
+
+impl NewNode {
+    /// `was` has the types of the node that it stands in for, if it does.
+    fn read(node: &Written, label: &Word, was: Option<TypeSet>, context: &mut Context<'_>) -> Result<Self> {
+        let (metamodel, name) = (context.metamodel, node.variable.as_ref().map(|word| word.text.as_str()));
+        let ty = metamodel.node_type(&label.text).map_err(|error| error.at(&label.span))?;
+        if metamodel[ty].is_abstract {
+            let subtypes = metamodel[ty].concrete.iter().map(|ty| &metamodel[ty].name);
+            return Err(label
+                .span
+                .error(format!("`{}` is abstract, so it cannot be created", label.text))
+                .suggesting("", subtypes));
+        }
+        let exactly = Type::Node([ty].into_iter().collect());
+        let values = initial_values(node, exactly, was, context)?;
+        let register = context.declare(name, exactly, &node.span, Role::Created)?;
+        Ok(Self { register, ty, row: row(&metamodel[ty].defaults, &values), values })
     }
 }
 

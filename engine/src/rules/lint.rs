@@ -13,9 +13,11 @@ pub(super) fn warnings(set: &RuleSet, metamodel: &Metamodel) -> Vec<Diagnostic> 
         set.checks.iter().map(|(name, check)| (name, Some(&check.plan.pattern), check.repair.as_ref()));
     for (name, check, rewrite) in rules.chain(checks) {
         let parts = rewrite.map(|rewrite| rewrite.all()).unwrap_or_default();
-        // A check looks for what breaks the metamodel, and a rule that removes something may mend it.
+        // A check looks for what breaks the metamodel, and a rule that removes or retypes may mend it.
         let conforms = check.is_none()
-            && parts.iter().all(|it| it.deleted_nodes.len() + it.deleted_edges.len() + it.merges.len() == 0);
+            && parts
+                .iter()
+                .all(|it| it.deleted_nodes.len() + it.deleted_edges.len() == 0 && !it.restructures());
         for (index, pattern) in
             check.into_iter().chain(parts.iter().map(|part| &part.plan.pattern)).enumerate()
         {

@@ -148,13 +148,19 @@ pub(super) fn read_all(
             );
         }
         let (mut context, mut parameters, mut max_steps) = (context.clone(), Vec::new(), None);
-        if body.get("times").is_none() && PROGRAM_KEYS.iter().any(|key| body.get(key).is_some()) {
-            let fields = body.fields("a program whose steps go under `do`", &PROGRAM_KEYS)?;
+        // `do` is a key of `times` too.
+        let is_own = |key: &&str| body.get(key).is_some() && (*key != "do" || body.get("times").is_none());
+        if PROGRAM_KEYS.iter().any(is_own) {
+            let fields = body.fields("a program whose steps go under `do`", &PROGRAM_KEYS);
+            let Some(fields) = errors.keep(fields) else { continue };
             max_steps = fields.get("max_steps").map(read_limit).transpose()?;
             (parameters, body) = (context.read_parameters(fields)?, fields.require("do")?);
         }
         signatures.insert(name.clone(), parameters);
         heads.push((context, body, max_steps));
+    }
+    if signatures.len() < written.len() {
+        return Err(errors);
     }
     let (mut bodies, mut programs) = (Vec::new(), IndexMap::new());
     for ((name, parameters), (context, body, max_steps)) in signatures.iter().zip(heads) {

@@ -74,11 +74,19 @@ impl RuleSet {
         confirm_metamodel(file.require("metamodel")?, metamodel, library)?;
         let is_joined =
             metamodel.target.as_ref().is_some_and(|it| it.named_in == document.location.canonical());
-        if let Some(key) = file.get("target").or(file.get("links")).filter(|_| !is_joined) {
-            let error = key.error("only the file of a transformation has `target` and `links`");
-            return Err(error
-                .with_hint("a run takes one such file, given with `--rules`; no other file names it")
-                .into());
+        match (file.get("target"), file.get("links")) {
+            (Some(target), _) if !is_joined => {
+                let error = target
+                    .error("this transformation is imported, named by a metamodel, or the second of two");
+                return Err(error
+                    .with_hint("a run takes one file with a `target`, given with `--rules`")
+                    .into());
+            }
+            (None, Some(links)) => {
+                let error = links.error("only a transformation has `links`");
+                return Err(error.with_hint("name the metamodel of its result in `target`").into());
+            }
+            _ => {}
         }
         for (name, value) in file.entries("params")? {
             self.parameters.insert(name.name()?.into(), infer_value(value, &metamodel.named_types)?);

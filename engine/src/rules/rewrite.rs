@@ -132,7 +132,7 @@ fn read_merges(node: Node<'_>, context: &Context<'_>) -> Result<Vec<Vec<Register
     let group = |group: Node<'_>| match group.items().count() {
         2.. => group.items().map(member).collect(),
         _ => Err(group
-            .expected("a list of two or more nodes")
+            .error("a merge needs a list of two or more nodes")
             .with_hint("write `merge: [a, b]`: `a` stays, and takes over the edges of `b`")),
     };
     if node.items().any(Node::is_list) { node.items().map(group).collect() } else { Ok(vec![group(node)?]) }

@@ -116,7 +116,16 @@ impl Reader<'_> {
         if let Some((index, _, rule)) = self.rules.get_full(call.name.as_str()) {
             // A rule's own errors are reported already.
             let rule = rule.ok_or_else(Diagnostics::default)?;
-            let returned: Vec<_> = rule.rewrite.results.iter().map(|(result, _)| result.ty).collect();
+            // The variable may later hold a subtype, by a call or because its node is retyped.
+            let metamodel = self.context.metamodel;
+            let widened = |ty| match ty {
+                Type::Node(types) => {
+                    Type::Node(types.iter().flat_map(|ty| metamodel[ty].concrete.iter()).collect())
+                }
+                data => data,
+            };
+            let returned: Vec<_> =
+                rule.rewrite.results.iter().map(|(result, _)| widened(result.ty)).collect();
             return Ok(Step::Rule(call.resolve(index, &rule.parameters, &returned, &mut self.context)?));
         }
         if let Some((index, _, parameters)) = self.programs.get_full(call.name.as_str()) {

@@ -6,7 +6,7 @@ use super::variables::fits;
 use crate::expr::{Operand, Outcome};
 use crate::ids::{Element, Register};
 use crate::pattern::{Matcher, Plan};
-use crate::rules::{Parameters, Rewrite};
+use crate::rules::{Parameters, Retyping, Rewrite};
 use crate::value::Value;
 use fixedbitset::FixedBitSet;
 
@@ -16,7 +16,7 @@ pub struct Applier<'a> {
     /// What the last rule that has results returned. A node that is gone is [`Value::Unit`].
     pub results: Vec<Value>,
     parts: Parts<'a>,
-    restructuring: Restructuring,
+    restructuring: Restructuring<'a>,
     /// The initial values of the element that is being created.
     row: Vec<Value>,
 }
@@ -122,20 +122,9 @@ impl<'a> Applier<'a> {
         self.matcher.evaluator.select_component(rewrite.component.as_ref())?;
         self.parts.collect(&mut self.matcher, rewrite, true)?;
         self.restructuring.clear();
-        for index in 0..self.parts.list.len() {
-            self.create_part(self.parts.list[index])?;
-        }
-        for index in 0..self.parts.list.len() {
-            let part = self.parts.list[index];
-            if part.rewrite.action.is_some() {
-                self.enter(part)?;
-                self.act(part.rewrite)?;
-            }
-        }
-        if !rewrite.results.is_empty() {
-            self.enter(self.parts.list[0])?;
-            let results = rewrite.results.iter().map(|(_, result)| result.get(&mut self.matcher.evaluator));
-            self.results = results.collect::<Outcome<_>>()?;
+        if let Err(unwind) = self.create_and_act(rewrite) {
+            self.restructuring.abandon(&mut self.matcher.evaluator.model.graph);
+            return Err(unwind);
         }
         self.remove_parts();
         for result in self.results.iter_mut().take(rewrite.results.len()) {
@@ -148,16 +137,51 @@ impl<'a> Applier<'a> {
         Ok(())
     }
 
+    /// The phases that run code, and so can fail.
+    fn create_and_act(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
+        for index in 0..self.parts.list.len() {
+            self.create_part(self.parts.list[index])?;
+        }
+        for index in 0..self.parts.list.len() {
+            let part = self.parts.list[index];
+            if part.rewrite.action.is_some() {
+                self.enter(part)?;
+                self.act(part.rewrite)?;
+            }
+        }
+        let evaluator = &mut self.matcher.evaluator;
+        self.restructuring.reconcile(&mut evaluator.model.graph).map_err(|error| evaluator.raise(error))?;
+        if !rewrite.results.is_empty() {
+            self.enter(self.parts.list[0])?;
+            let results = rewrite.results.iter().map(|(_, result)| result.get(&mut self.matcher.evaluator));
+            self.results = results.collect::<Outcome<_>>()?;
+        }
+        Ok(())
+    }
+
     fn create_part(&mut self, part: Part<'a>) -> Outcome<()> {
         self.parts.inherit(part);
         self.enter(part)?;
+        part.rewrite.creation.retypings.iter().try_for_each(|retyping| self.begin_retyping(retyping))?;
         self.create(part.rewrite)?;
-        let evaluator = &mut self.matcher.evaluator;
-        self.parts.store(part, evaluator);
-        for retyping in &part.rewrite.creation.retypings {
-            let pair = [retyping.old, retyping.new].map(|node| evaluator.node(node));
-            self.restructuring.begin_retyping(&mut evaluator.model.graph, retyping, pair);
-        }
+        self.parts.store(part, &self.matcher.evaluator);
+        Ok(())
+    }
+
+    /// A node has one stand-in, however often the step retypes it.
+    fn begin_retyping(&mut self, retyping: &'a Retyping) -> Outcome<()> {
+        let (evaluator, new) = (&mut self.matcher.evaluator, &retyping.new);
+        let old = evaluator.node(retyping.old);
+        let earlier = self.restructuring.stand_in(&evaluator.model.graph, retyping, old);
+        let stand_in = match earlier.map_err(|error| evaluator.raise(error))? {
+            Some(earlier) => earlier,
+            None => {
+                self.evaluate(&new.row)?;
+                let graph = &mut self.matcher.evaluator.model.graph;
+                self.restructuring.retype(graph, retyping, old, &self.row[..new.row.len()])
+            }
+        };
+        self.matcher.evaluator.registers[new.register.index()] = stand_in.0;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod apply;
 mod calls;
+mod handover;
 mod history;
 mod parts;
 mod profile;

@@ -1,40 +1,106 @@
-//! The end of a step that retypes or merges: nodes hand their edges over to those that stay.
+//! Which nodes of a step are retyped or merged, and what becomes of each.
 
 use super::apply::Births;
+use super::handover::hand_over;
 use crate::graph::Graph;
-use crate::ids::{AttributeId, Direction, EdgeId, EdgeTypeId, Element, NodeId};
+use crate::ids::{AttributeId, Element, NodeId};
 use crate::rules::Retyping;
+use crate::text::Result;
 use crate::value::Value;
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 #[derive(Default)]
-pub struct Restructuring {
+pub struct Restructuring<'a> {
     /// Each node that is retyped, and its stand-in.
-    retyped: Vec<[NodeId; 2]>,
-    /// The values that were copied to a stand-in, with the attribute on either side.
-    carried: Vec<([NodeId; 2], [AttributeId; 2], Value)>,
+    stand_ins: IndexMap<NodeId, NodeId, FxBuildHasher>,
+    carried: Vec<Carried<'a>>,
     /// Each node that goes, with the one that takes its place.
-    heirs: IndexMap<NodeId, NodeId, FxBuildHasher>,
+    heirs: FxHashMap<NodeId, NodeId>,
+    /// The nodes that are merged into each, in order.
+    absorbed: IndexMap<NodeId, Vec<NodeId>, FxBuildHasher>,
 }
 
-impl Restructuring {
-    /// Gives a new stand-in the values of the node that it stands in for.
-    pub fn begin_retyping(&mut self, graph: &mut Graph, retyping: &Retyping, pair @ [old, new]: [NodeId; 2]) {
-        let old_type = graph.type_of(old);
+/// A value that was copied from a node to its stand-in.
+struct Carried<'a> {
+    retyping: &'a Retyping,
+    nodes: [NodeId; 2],
+    attributes: [AttributeId; 2],
+    value: Value,
+}
+
+impl<'a> Restructuring<'a> {
+    pub fn clear(&mut self) {
+        if !self.heirs.is_empty() {
+            *self = Self::default();
+        }
+    }
+
+    /// The stand-in that the node has from an earlier retyping in this step, which must agree.
+    pub fn stand_in(&self, graph: &Graph, retyping: &Retyping, node: NodeId) -> Result<Option<NodeId>> {
+        match self.stand_ins.get(&node) {
+            Some(&earlier) if graph.type_of(earlier) != retyping.new.ty => {
+                let [first, second] =
+                    [graph.type_of(earlier), retyping.new.ty].map(|ty| &graph.metamodel()[ty].name);
+                let message = format!("one step retypes {} as both {first} and {second}", graph.name(node));
+                Err(retyping.span.error(message).with_hint("let only one of the two match it"))
+            }
+            earlier => Ok(earlier.copied()),
+        }
+    }
+
+    /// Makes a stand-in with these values, but for those that it takes from the node.
+    pub fn retype(
+        &mut self,
+        graph: &mut Graph,
+        retyping: &'a Retyping,
+        old: NodeId,
+        row: &[Value],
+    ) -> NodeId {
+        let (old_type, new) = (graph.type_of(old), graph.add_stand_in(old, retyping.new.ty, row));
         for &(_, attributes @ [from, to]) in retyping.carried.iter().filter(|(ty, _)| *ty == old_type) {
             let value = graph.get(Element::Node(old), from).clone();
             graph.set(Element::Node(new), to, value.clone());
-            self.carried.push((pair, attributes, value));
+            self.carried.push(Carried { retyping, nodes: [old, new], attributes, value });
         }
-        self.retyped.push(pair);
+        self.stand_ins.insert(old, new);
         self.heirs.insert(new, old);
+        new
+    }
+
+    /// Gives each stand-in what `do` has changed through another variable for its node.
+    pub fn reconcile(&mut self, graph: &mut Graph) -> Result<()> {
+        for Carried { retyping, nodes: [old, new], attributes: [from, to], value } in self.carried.drain(..) {
+            let changed = |node, attribute| {
+                let now = graph.get(Element::Node(node), attribute);
+                // NaN differs from itself, but its digest does not.
+                (*now != value && now.digest() != value.digest()).then(|| now.clone())
+            };
+            match (changed(old, from), changed(new, to)) {
+                (None, _) => {}
+                (Some(value), None) => graph.set(Element::Node(new), to, value),
+                (Some(_), Some(_)) => {
+                    let (node, name) = (graph.name(old), &graph.metamodel()[to].name);
+                    let error = retyping.span.error(format!(
+                        "`{name}` of {node} is changed both through this variable and through another"
+                    ));
+                    return Err(error.with_hint("change it through one, or retype it in a step of its own"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// After an error, the nodes stay as they were.
+    pub fn abandon(&mut self, graph: &mut Graph) {
+        self.stand_ins.values().for_each(|&stand_in| graph.delete_node(stand_in));
     }
 
     pub fn merge(&mut self, kept: NodeId, other: NodeId) {
         let (kept, other) = (self.heir(kept), self.heir(other));
         if kept != other {
             self.heirs.insert(other, kept);
+            self.absorbed.entry(kept).or_default().push(other);
         }
     }
 
@@ -53,82 +119,21 @@ impl Restructuring {
         if self.heirs.is_empty() {
             return;
         }
-        // Another variable may have stood for a retyped node, and `do` may have changed it through that.
-        for ([old, new], [from, to], copied) in self.carried.drain(..) {
-            let value = graph.get(Element::Node(old), from).clone();
-            // NaN differs from itself, but its digest does not.
-            if value != copied && value.digest() != copied.digest() {
-                graph.set(Element::Node(new), to, value);
+        self.stand_ins.iter().for_each(|(&node, &stand_in)| graph.exchange([node, stand_in]));
+        let only_retyped = self.stand_ins.keys().filter(|node| !self.absorbed.contains_key(*node));
+        let staying = self.absorbed.keys().chain(only_retyped).filter(|node| !self.heirs.contains_key(node));
+        let mut givers = IndexMap::default();
+        for &heir in staying {
+            let mut waiting = vec![heir];
+            while let Some(node) = waiting.pop() {
+                // A retyped node's old edges are now at the id of its stand-in, and go before its new ones.
+                match self.stand_ins.get(&node) {
+                    Some(&shell) => givers.extend([(shell, heir), (node, heir)]),
+                    None => givers.extend((node != heir).then_some((node, heir))),
+                }
+                waiting.extend(self.absorbed.get(&node).into_iter().flatten().rev());
             }
         }
-        self.retyped.iter().for_each(|&pair| graph.exchange(pair));
-        // The old edges of a retyped node are now at the id of its stand-in, and go before the new ones.
-        for index in 0..self.retyped.len() {
-            let [node, shell] = self.retyped[index];
-            let created = Direction::BOTH.map(|way| graph.all_edges(node, way).collect::<Vec<_>>());
-            self.hand_over(graph, shell, true, births);
-            for (way, edges) in Direction::BOTH.into_iter().zip(created) {
-                for edge in edges {
-                    if graph.contains(Element::Edge(edge)) && graph.far_end(edge, way.reverse()) == node {
-                        graph.move_end(edge, way, node);
-                    }
-                }
-            }
-        }
-        for node in self.heirs.keys().copied().collect::<Vec<_>>() {
-            self.hand_over(graph, node, false, births);
-        }
+        hand_over(graph, &givers, births);
     }
-
-    pub fn clear(&mut self) {
-        self.retyped.clear();
-        self.carried.clear();
-        self.heirs.clear();
-    }
-
-    /// Moves a node's edges to its heir, and deletes it with those that the heir cannot have. Of two
-    /// `unique` edges that would be equal, the moved one stays only if it `has_precedence`.
-    fn hand_over(&mut self, graph: &mut Graph, node: NodeId, has_precedence: bool, births: &mut Births) {
-        if !graph.contains(Element::Node(node)) {
-            return;
-        }
-        for way in Direction::BOTH {
-            for edge in graph.all_edges(node, way).collect::<Vec<_>>() {
-                let ends = [graph.source(edge), graph.target(edge)].map(|end| self.heir(end));
-                let metamodel = graph.metamodel();
-                let fitting =
-                    metamodel.edge_in_place_of(graph.edge_type(edge), ends.map(|end| graph.type_of(end)));
-                let Some(ty) = fitting else { continue };
-                match metamodel[ty].unique.then(|| graph.edge_between(ty, ends, None)).flatten() {
-                    Some(twin) if has_precedence => graph.delete_edge(twin),
-                    Some(_) => continue,
-                    None => {}
-                }
-                if ty == graph.edge_type(edge) {
-                    let moving =
-                        |(way, end): &(Direction, NodeId)| graph.far_end(edge, way.reverse()) != *end;
-                    for (way, end) in Direction::BOTH.into_iter().zip(ends).filter(moving).collect::<Vec<_>>()
-                    {
-                        graph.move_end(edge, way, end);
-                    }
-                } else {
-                    let values = shared_values(graph, edge, ty);
-                    births.note(Element::Edge(graph.create_edge(ty, ends, values)));
-                    graph.delete_edge(edge);
-                }
-            }
-        }
-        graph.delete_node(node);
-    }
-}
-
-/// By slot, the values of an edge for the attributes that edges of type `ty` have too.
-fn shared_values(graph: &Graph, edge: EdgeId, ty: EdgeTypeId) -> Vec<(u16, Value)> {
-    let metamodel = graph.metamodel();
-    let shared = |(name, &to): (_, &AttributeId)| {
-        let from = *metamodel[graph.edge_type(edge)].attributes.get(name)?;
-        let value = graph.get(Element::Edge(edge), from);
-        (metamodel[from].ty == metamodel[to].ty).then(|| (metamodel[to].slot, value.clone()))
-    };
-    metamodel[ty].attributes.iter().filter_map(shared).collect()
 }

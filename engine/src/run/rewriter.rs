@@ -4,13 +4,14 @@ use super::apply::Applier;
 use super::variables::fits;
 use crate::expr::{Evaluator, Outcome};
 use crate::graph::Graph;
-use crate::ids::{Element, Register};
+use crate::ids::{EdgeId, Element, Register};
 use crate::model::Model;
 use crate::pattern::{Matcher, Role};
 use crate::rules::{Rule, RuleSet};
 use crate::text::{Diagnostic, Result};
 use crate::value::{Type, Value};
 use graphwright_runtime::Text;
+use rustc_hash::FxHashMap;
 
 /// One match of a rule.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub struct Match {
     bindings: Vec<(String, Value)>,
     /// What tells each element from a later one with its id.
     identities: Vec<Option<[u64; 2]>>,
+    /// How many steps its rewriter had made, if one found it.
+    found_after: Option<u64>,
 }
 
 fn identity(value: &Value, graph: &Graph) -> Option<[u64; 2]> {
@@ -44,7 +47,7 @@ impl Match {
             })
             .collect();
         let identities = bindings.iter().map(|(_, value)| identity(value, &evaluator.model.graph)).collect();
-        Self { rule: name.clone(), bindings, identities }
+        Self { rule: name.clone(), bindings, identities, found_after: None }
     }
 
     /// The node, edge or value that a variable of the rule stands for.
@@ -63,11 +66,15 @@ impl Match {
 pub struct Rewriter<'a> {
     rules: &'a RuleSet,
     applier: Applier<'a>,
+    steps: u64,
+    /// The step that last gave each id to a new edge, which may have the ends of the old one.
+    edge_births: FxHashMap<EdgeId, u64>,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(rules: &'a RuleSet, model: Model) -> Self {
-        Self { rules, applier: Applier::new(Matcher::new(Evaluator::new(model, rules.parameter_values()))) }
+        let applier = Applier::new(Matcher::new(Evaluator::new(model, rules.parameter_values())));
+        Self { rules, applier, steps: 0, edge_births: FxHashMap::default() }
     }
 
     pub fn model(&self) -> &Model {
@@ -94,6 +101,7 @@ impl<'a> Rewriter<'a> {
             Ok(())
         };
         let outcome = collect(&mut self.applier);
+        found.iter_mut().for_each(|found| found.found_after = Some(self.steps));
         self.reported(outcome, name).map(|()| found)
     }
 
@@ -106,7 +114,9 @@ impl<'a> Rewriter<'a> {
             let (graph, is_given) = (&evaluator.model.graph, index < rule.parameters.len());
             let is_same = identity(value, graph) == found.identities[index]
                 && (!is_given || fits(value, rule.parameters[index].1, graph));
-            if variable.role == Role::Matched && !is_same {
+            let born = if let Value::Edge(edge) = value { self.edge_births.get(edge) } else { None };
+            let is_newer = born.zip(found.found_after).is_some_and(|(&born, found)| born > found);
+            if variable.role == Role::Matched && (!is_same || is_newer) {
                 return Ok(None);
             }
             evaluator.bind(
@@ -122,7 +132,12 @@ impl<'a> Rewriter<'a> {
             applier.results.clear();
             applier.apply(&rule.rewrite).map(|()| Some(applier.results.clone()))
         };
+        let mark = evaluator.model.graph.mark();
         let outcome = apply(&mut self.applier);
+        let graph = &mut self.applier.matcher.evaluator.model.graph;
+        self.steps += 1;
+        self.edge_births.extend(graph.edges_created_since(&mark).map(|edge| (edge, self.steps)));
+        graph.commit(mark);
         self.reported(outcome, name)
     }
 

@@ -102,9 +102,7 @@ impl Lowerer<'_> {
         if builtin.draws() && !self.effects.draw {
             return Err(span
                 .error(format!("`{name}` draws a random number, which this code may not"))
-                .with_hint(
-                    "`where`, `order` and messages cannot draw: draw in `do`, or use `order: random`",
-                ));
+                .with_hint("only `do` and initial values can draw; `order: random` draws a match"));
         }
         Ok(Expr::new(Kind::Builtin(builtin, arguments), ty, span))
     }

@@ -140,7 +140,7 @@ impl Lowerer<'_> {
             _ => {
                 return Err(span
                     .error(format!("`{}` cannot be changed", span.text()))
-                    .with_hint("copy it to a variable with `let`, and change that"));
+                    .with_hint("copy it in the code, as in `let copy = value;`, and change that"));
             }
         };
         Ok((Place { root, path }, Expr { kind, ty, span }))
