@@ -19,5 +19,7 @@ mod petri;
 mod programs;
 mod render;
 mod schema;
+mod repairs;
 mod semantics;
 mod state_machines;
+mod transformations;

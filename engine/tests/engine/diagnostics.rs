@@ -5,6 +5,7 @@
 
 use crate::programs::Rng;
 use crate::support::for_seeds;
+use graphwright_engine::model::Model;
 use graphwright_engine::run::{Settings, run};
 use graphwright_engine::text::{Diagnostic, Library};
 use graphwright_engine::{Content, Formalism};
@@ -13,7 +14,7 @@ const NET: &str = include_str!("fixtures/net.yaml");
 const NET_RULES: &str = include_str!("fixtures/net_rules.yaml");
 const NET_MODEL: &str = include_str!("fixtures/net_model.yaml");
 
-/// Loads the first file and, if it is a model, checks it and runs `main`. Returns what went wrong.
+/// Loads the first file and, if it is a model, checks it, repairs it and runs `main`. Returns what went wrong.
 pub fn problems(files: &[(&str, &str)]) -> Vec<Diagnostic> {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [("net.yaml", NET)].iter().chain(files) {
@@ -22,11 +23,12 @@ pub fn problems(files: &[(&str, &str)]) -> Vec<Diagnostic> {
     match Formalism::open(&folder.path().join(files[0].0), &[], &Library::default()) {
         Ok((formalism, Content::Model(model))) => {
             let mut findings = formalism.check(&model);
+            findings.extend(formalism.repair(Model::clone(&model)).err());
             let settings = Settings { max_steps: Some(200_000), ..Settings::default() };
             findings.extend(run(&formalism.rules, *model, "main", settings).ok().and_then(|run| run.problem));
             findings
         }
-        Ok(_) => Vec::new(),
+        Ok((formalism, _)) => formalism.rules.warnings,
         Err(errors) => errors.0,
     }
 }
@@ -61,7 +63,20 @@ macro_rules! fixtures {
     )*};
 }
 
-fixtures!(metamodels, models, rules, patterns, code, yaml, runs);
+fixtures!(
+    metamodels,
+    models,
+    rules,
+    patterns,
+    code,
+    yaml,
+    runs,
+    values,
+    restructuring,
+    calls,
+    transformations,
+    warnings
+);
 
 fn net_problems(texts: &[String; 3]) -> Vec<Diagnostic> {
     problems(&[("model.yaml", &texts[0]), ("net.yaml", &texts[1]), ("rules.yaml", &texts[2])])
@@ -143,7 +158,7 @@ fn no_damaged_file_panics() {
         "()",
         ";",
     ];
-    for_seeds(2500, |seed| {
+    for_seeds(4000, |seed| {
         let (mut rng, mut texts) = (Rng(seed), sound_net());
         let text = &mut texts[rng.pick(&[0, 1, 2, 2, 2])];
         for _ in 0..=rng.below(2) {

@@ -33,11 +33,11 @@ fn the_total_is_that_of_brute_force_and_no_match_has_a_blocker() {
         assert_eq!(explanation.blockers.is_empty(), expected > 0, "{rule}");
         for blocker in std::iter::successors(explanation.blockers.first(), |it| it.cause.as_deref()) {
             assert!(blocker.is_certain && blocker.remark.span.is_some(), "{rule}");
-            assert_eq!(blocker.cause.is_some(), blocker.kind == "require", "{rule}");
+            assert_eq!(blocker.cause.is_some(), matches!(blocker.kind, "require" | "let"), "{rule}");
             kinds.borrow_mut().insert(blocker.kind);
         }
     });
-    let expected = ["edge", "injective", "node", "path", "require", "type", "unless", "where"];
+    let expected = ["edge", "injective", "let", "node", "path", "require", "type", "unless", "where"];
     assert_eq!(kinds.into_inner(), expected.into());
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Generated cases come from fixed seeds. `CASES=10` runs ten times as many.
 
+mod aggregates;
+mod calls;
 mod diagnostics;
 mod explaining;
 mod expressions;
@@ -12,10 +14,15 @@ mod matching;
 mod numerics;
 mod patterns;
 mod programs;
+mod restructuring;
 mod rewriting;
+mod rules;
 mod saving;
+mod scaling;
+mod stepping;
 mod steps;
 mod store;
 mod support;
 mod traps;
+mod warnings;
 mod world;

@@ -1,15 +1,15 @@
 //! The matcher, against brute force.
 
+use crate::aggregates::bits;
 use crate::patterns::{Match, Pattern, Variable};
 use crate::programs::Rng;
-use crate::support::{for_seeds, formalism, model};
+use crate::support::{Tally, for_seeds, formalism, model};
 use crate::world::{METAMODEL, Twin};
 use graphwright_engine::pattern::{Matcher, Plan};
-use std::cell::Cell;
 use std::collections::HashMap;
 
 /// Returns how many matches there are.
-fn assert_same_matches(
+pub fn assert_same_matches(
     pattern: &Pattern,
     plan: &Plan,
     twin: &Twin,
@@ -22,10 +22,14 @@ fn assert_same_matches(
     let edges: HashMap<_, _> =
         world.edges.iter().map(|edge| (twin.edge(graph, edge.id).0, edge.id)).collect();
     let current = |matcher: &Matcher| -> Match {
-        let variables = pattern.scope.iter().zip(matcher.evaluator.registers);
-        variables
-            .map(|(kind, id)| if let Variable::Node(_) = kind { nodes[&id] } else { edges[&id] })
-            .collect()
+        let variables =
+            pattern.scope.iter().zip(matcher.evaluator.registers).zip(&matcher.evaluator.values[..]);
+        let entry = |((kind, id), value): ((&Variable, u32), _)| match kind {
+            Variable::Node(_) => nodes[&id],
+            Variable::Edge { .. } => edges[&id],
+            _ => bits(value),
+        };
+        variables.map(entry).collect()
     };
     let (mut expected, mut found) = (pattern.matches(world, &[]), Vec::new());
     assert_eq!(matcher.find(plan, None, None).unwrap(), !expected.is_empty(), "{rule}");
@@ -49,7 +53,7 @@ fn assert_same_matches(
 
 #[test]
 fn matches_agree_with_brute_force_through_edits_and_rollbacks() {
-    let counts = [Cell::new(0), Cell::new(0)];
+    let tally = Tally::default();
     for_seeds(4000, |seed| {
         let mut rng = Rng(seed);
         let (nodes, depth) =
@@ -78,10 +82,9 @@ fn matches_agree_with_brute_force_through_edits_and_rollbacks() {
                 &mut matcher,
                 &rule,
             );
-            counts[usize::from(count > 0)].update(|count| count + 1);
+            tally.note(count > 0);
             (0..10).for_each(|_| twin.edit(&mut rng, &mut matcher.evaluator.model.graph));
         }
     });
-    let [without, with] = counts.map(Cell::into_inner);
-    assert!(with > without / 3, "only {with} searches had a match, and {without} had none");
+    tally.assert_one_in(4, "searches had a match");
 }

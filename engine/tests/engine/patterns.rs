@@ -1,5 +1,6 @@
 //! Random patterns over [`crate::world`]: their YAML, and their matches by brute force.
 
+use crate::aggregates::NamedValue;
 use crate::programs::Rng;
 use crate::world::{ANY, ATTRIBUTES, EDGES, TYPES, Types, World};
 use std::cmp::Ordering;
@@ -11,11 +12,14 @@ pub enum Variable {
     Edge {
         is_named: bool,
     },
-    /// Created by a rule, so no pattern can use it.
+    Value {
+        is_list: bool,
+    },
+    /// Created by a rule, or a value that is named later, so no pattern can use it.
     Created,
 }
 
-/// The id of a node or an edge for each variable.
+/// For each variable, the id of a node or an edge, or the bits of an int.
 pub type Match = Vec<usize>;
 
 #[derive(Clone)]
@@ -25,6 +29,9 @@ pub enum Term {
     Weight(usize),
     Position(usize),
     Rank(usize),
+    Value(usize),
+    /// As [`crate::aggregates::measure`].
+    Measure(usize),
     Negated(Box<Term>),
     Sum(Box<[Term; 2]>),
     /// It could fail, so the planner holds it back.
@@ -40,6 +47,8 @@ impl Term {
         match (rng.below(14), scope[variable]) {
             (0, _) => Self::Sum(Box::new([(); 2].map(|()| Self::generate(rng, scope, floats)))),
             (1, _) => Self::Quotient(Box::new(Self::generate(rng, scope, false))),
+            (_, Variable::Value { is_list: false }) => Self::Value(variable),
+            (_, Variable::Value { is_list: true }) => Self::Measure(variable),
             (2..=7, Variable::Edge { is_named: true }) => Self::Position(variable),
             (8..=10, Variable::Edge { is_named: true }) => Self::Weight(variable),
             (2..=11, Variable::Node(types)) if types & !ATTRIBUTES[attribute].1 == 0 => {
@@ -67,6 +76,8 @@ impl Term {
             Self::Weight(edge) => format!("v{edge}.w"),
             Self::Position(edge) => format!("position(v{edge})"),
             Self::Rank(node) => format!("rank(v{node})"),
+            Self::Value(value) => format!("v{value}"),
+            Self::Measure(list) => format!("(v{list}.len() + 2 * v{list}.index_of(1))"),
             Self::Negated(term) => format!("-({})", term.code()),
             Self::Sum(terms) => format!("({} + {})", terms[0].code(), terms[1].code()),
             Self::Quotient(term) => format!("(7 / (2 * {} + 1))", term.code()),
@@ -80,6 +91,7 @@ impl Term {
             Self::Weight(edge) => world.edge(at[*edge]).w,
             Self::Position(edge) => world.position(at[*edge]) as f64,
             Self::Rank(node) => at[*node] as f64,
+            Self::Value(value) | Self::Measure(value) => at[*value] as i64 as f64,
             Self::Negated(term) => -term.value(world, at),
             Self::Sum(terms) => terms[0].value(world, at) + terms[1].value(world, at),
             Self::Quotient(term) => (7.0 / (2.0 * term.value(world, at) + 1.0)).trunc(),
@@ -94,14 +106,18 @@ fn list(terms: &[Term]) -> String {
 
 type Test = Box<dyn Fn(&World, &[usize]) -> bool>;
 
+#[derive(Default)]
 pub struct Pattern {
     /// The variables around it, and from `first` on its own.
     pub scope: Vec<Variable>,
     pub first: usize,
     /// The type and the ends of each of its own edges, which follow its own nodes in `scope`.
     edges: Vec<(usize, [usize; 2])>,
-    /// All that a match must pass: types, paths, `where`, injectivity and conditions.
-    tests: Vec<Test>,
+    /// They follow its edges in `scope`.
+    values: Vec<NamedValue>,
+    /// All that a match must pass: types, paths, injectivity, `where` and conditions. Each comes with
+    /// the number of variables that there were when it was made.
+    tests: Vec<(usize, Test)>,
     order: Vec<Term>,
     /// Its keys and values, for a map in braces.
     pub yaml: Vec<String>,
@@ -110,8 +126,8 @@ pub struct Pattern {
 impl Pattern {
     /// `nodes` is how many of its own it has, and `depth` how deep its conditions nest.
     pub fn generate(rng: &mut Rng, outer: &[Variable], nodes: usize, depth: usize) -> Self {
-        let (scope, first) = (outer.to_vec(), outer.len());
-        let mut pattern = Self { scope, first, edges: vec![], tests: vec![], order: vec![], yaml: vec![] };
+        let first = outer.len();
+        let mut pattern = Self { scope: outer.to_vec(), first, ..Self::default() };
         let mut parts: Vec<_> = (0..nodes).map(|_| pattern.add_node(rng)).collect();
         if first > 0 && (nodes == 0 || rng.one_in(4)) {
             parts.push(pattern.add_narrowing(rng));
@@ -120,9 +136,10 @@ impl Pattern {
             parts.extend(pattern.add_link(rng));
         }
         pattern.yaml.push(format!("match: {:?}", parts.join(", ")));
+        pattern.add_injectivity(rng);
+        pattern.add_values(rng, depth);
         let filters: Vec<_> = (0..rng.pick(&[0, 1, 1, 2])).map(|_| pattern.add_filter(rng)).collect();
         pattern.yaml.extend((!filters.is_empty()).then(|| format!("where: {:?}", filters.join(" && "))));
-        pattern.add_injectivity(rng);
         for (key, must_match) in [("unless", false), ("require", true)] {
             let mut written = Vec::new();
             for _ in 0..if depth == 0 { 0 } else { rng.pick(&[0, 0, 0, 0, 1, 1, 2]) } {
@@ -144,8 +161,7 @@ impl Pattern {
         let ends = rng.pick(&[[0, 1], [1, 0]]);
         let text =
             format!("match: (v0), (v1), (v{})-[v2:link]->(v{})\n    injective: false", ends[0], ends[1]);
-        let mut pattern =
-            Self { scope, first: 0, edges: vec![(0, ends)], tests: vec![], order: vec![], yaml: vec![text] };
+        let mut pattern = Self { scope, edges: vec![(0, ends)], yaml: vec![text], ..Self::default() };
         let filter = |_| {
             let keys = Term::keys(rng, 1);
             pattern.add_comparison(rng, keys, 1)
@@ -155,8 +171,34 @@ impl Pattern {
         pattern
     }
 
+    /// One node, and tests of one of its attributes against constants, which often contradict.
+    pub fn generate_bounded(rng: &mut Rng) -> Self {
+        let mut pattern = Self { scope: vec![Variable::Node(ANY)], ..Self::default() };
+        let attribute = rng.pick(&[0, 2]);
+        let filter = |_| {
+            let bound = Term::Number(rng.below(3) as i64).negated_if(rng.one_in(4));
+            pattern.compare_terms(rng, [vec![Term::Attribute(0, attribute)], vec![bound]])
+        };
+        let filters: Vec<_> = (0..2).map(filter).collect();
+        pattern.yaml = vec!["match: (v0)".into(), format!("where: {:?}", filters.join(" && "))];
+        pattern
+    }
+
+    fn add_values(&mut self, rng: &mut Rng, depth: usize) {
+        let (first, mut written) = (self.scope.len(), Vec::new());
+        let count = rng.pick(if depth == 0 { &[0, 0, 0, 0, 0, 1] } else { &[0, 0, 0, 1, 1, 2] });
+        self.scope.resize(first + count, Variable::Created);
+        for at in first..first + count {
+            let (value, yaml) = NamedValue::generate(rng, &self.scope, depth);
+            self.scope[at] = Variable::Value { is_list: value.is_list() };
+            self.values.push(value);
+            written.push(format!("v{at}: {yaml}"));
+        }
+        self.yaml.extend((count > 0).then(|| format!("let: {{{}}}", written.join(", "))));
+    }
+
     fn test(&mut self, test: impl Fn(&World, &[usize]) -> bool + 'static) {
-        self.tests.push(Box::new(test));
+        self.tests.push((self.scope.len(), Box::new(test)));
     }
 
     pub fn nodes(&self) -> Vec<usize> {
@@ -249,7 +291,11 @@ impl Pattern {
     /// Compares `left` with terms over the first few variables.
     fn add_comparison(&mut self, rng: &mut Rng, left: Vec<Term>, known: usize) -> String {
         let value = |_| Term::generate(rng, &self.scope[..known], true).negated_if(rng.one_in(6));
-        let mut sides = [left.iter().map(value).collect(), left];
+        let sides = [left.iter().map(value).collect(), left];
+        self.compare_terms(rng, sides)
+    }
+
+    fn compare_terms(&mut self, rng: &mut Rng, mut sides: [Vec<Term>; 2]) -> String {
         sides.rotate_left(rng.below(2));
         let symbol = rng.pick(&["==", "==", "!=", "<", "<=", "<=", ">", ">=", ">="]);
         let code = format!("{} {symbol} {}", list(&sides[0]), list(&sides[1]));
@@ -304,7 +350,7 @@ impl Pattern {
     pub fn add_total_order(&mut self, rng: &mut Rng) -> bool {
         let key =
             |at| if let Variable::Node(_) = self.scope[at] { Term::Rank(at) } else { Term::Position(at) };
-        let keys = (self.first..self.scope.len()).map(key).chain([Term::Number(0)]).collect();
+        let keys = (self.first..self.first_value()).map(key).chain([Term::Number(0)]).collect();
         self.set_order(keys, rng.one_in(2));
         !self.scope[self.first..].contains(&Variable::Edge { is_named: false })
     }
@@ -322,17 +368,31 @@ impl Pattern {
         })
     }
 
-    pub fn holds(&self, world: &World, at: &[usize]) -> bool {
-        self.tests.iter().all(|test| test(world, at))
+    pub fn first_value(&self) -> usize {
+        self.scope.len() - self.values.len()
+    }
+
+    /// These nodes and edges with the values that they have now, if they are a match.
+    pub fn completed(&self, world: &World, at: &[usize]) -> Option<Match> {
+        let (first_value, mut at) = (self.first_value(), at.to_vec());
+        let passes = |at: &[usize], is_early| {
+            self.tests.iter().filter(|it| (it.0 <= first_value) == is_early).all(|it| it.1(world, at))
+        };
+        at.resize(self.scope.len(), 0);
+        passes(&at, true).then_some(())?;
+        for (index, value) in self.values.iter().enumerate() {
+            at[first_value + index] = value.compute(world, &at)? as usize;
+        }
+        passes(&at, false).then_some(at)
     }
 
     /// Tries every element for each variable in turn, until `found` says that it has enough.
     fn search(&self, world: &World, at: &mut Match, found: &mut dyn FnMut(&Match) -> bool) -> bool {
-        let candidates: Vec<_> = match self.scope.get(at.len()) {
-            None => return self.holds(world, at) && found(at),
+        let candidates: Vec<_> = match self.scope[..self.first_value()].get(at.len()) {
+            None => return self.completed(world, at).is_some_and(|at| found(&at)),
             Some(Variable::Node(_)) => world.nodes.iter().map(|node| node.id).collect(),
             Some(_) => {
-                let (ty, ends) = self.edges[at.len() + self.edges.len() - self.scope.len()];
+                let (ty, ends) = self.edges[at.len() + self.edges.len() - self.first_value()];
                 let fitting =
                     world.edges.iter().filter(|edge| edge.ty == ty && edge.ends == ends.map(|end| at[end]));
                 fitting.map(|edge| edge.id).collect()

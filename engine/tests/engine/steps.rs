@@ -12,14 +12,14 @@ use graphwright_runtime::report::Stop;
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Data, Streams};
 
-const METAMODEL: &str = "
+pub const METAMODEL: &str = "
 name: m
 types:
   Queue: {attributes: {fuel: int}, edges: {has: {to: Job}}}
   Job: {attributes: {size: int}}
 ";
 /// Each takes fuel, so that every program ends.
-const RULES: &str = r#"
+pub const RULES: &str = r#"
 rules:
   Add:
     match: (q:Queue)
@@ -44,9 +44,9 @@ rules:
     where: false
 "#;
 const NAMES: [&str; 4] = ["Add", "Drop", "Turn", "Never"];
-const FUEL: i64 = 9;
+pub const FUEL: i64 = 9;
 
-enum Step {
+pub enum Step {
     Rule(usize),
     /// The program `inner`, which may call itself.
     Call,
@@ -57,6 +57,7 @@ enum Step {
     Try(Box<Step>),
     Times(usize, Box<Step>),
     AllDrop,
+    Checkpoint,
     If(Box<[Step; 3]>),
 }
 
@@ -68,6 +69,7 @@ impl Step {
             0..=3 => Self::Rule(rng.pick(&[0, 0, 0, 1, 2, 2, 3])),
             4 => Self::Call,
             5 => Self::AllDrop,
+            6 if rng.one_in(2) => Self::Checkpoint,
             6 => Self::Sequence(Vec::new()),
             7..=11 => Self::Sequence(several(rng)),
             12 | 13 => Self::First(several(rng)),
@@ -96,12 +98,24 @@ impl Step {
             Self::Repeat(step) => format!("{{repeat: {}}}", step.yaml()),
             Self::Try(step) => format!("{{try: {}}}", step.yaml()),
             Self::Times(count, step) => format!("{{times: {count}, do: {}}}", step.yaml()),
+            Self::Checkpoint => "checkpoint".into(),
             Self::AllDrop => "{all: Drop}".into(),
             Self::If(parts) => {
                 format!("{{if: {}, then: {}, else: {}}}", parts[0].yaml(), parts[1].yaml(), parts[2].yaml())
             }
         }
     }
+}
+
+/// The programs `inner` and `main`, and their YAML.
+pub fn generate_programs(rng: &mut Rng) -> (String, [Step; 2]) {
+    let inner = Step::fuelled(rng, 1);
+    let main = Step::Sequence(vec![
+        Step::Rule(0),
+        Step::Try(Box::new(Step::generate(rng, 3))),
+        Step::generate(rng, 3),
+    ]);
+    (format!("programs:\n  inner: {}\n  main: {}\n", inner.yaml(), main.yaml()), [inner, main])
 }
 
 /// The next fresh id, the jobs in the queue's order with their sizes, and the streams.
@@ -178,6 +192,7 @@ impl State {
             }
             Step::Repeat(step) => while attempt(self, step) {},
             Step::Try(step) => _ = attempt(self, step),
+            Step::Checkpoint => {}
             Step::AllDrop => while self.apply(1) {},
         }
         true
@@ -197,13 +212,7 @@ fn summary(model: &Model) -> Summary {
 fn programs_agree_with_an_interpreter_that_copies_its_state() {
     for_seeds(2500, |seed| {
         let mut rng = Rng(seed);
-        let inner = Step::fuelled(&mut rng, 1);
-        let main = Step::Sequence(vec![
-            Step::Rule(0),
-            Step::Try(Box::new(Step::generate(&mut rng, 3))),
-            Step::generate(&mut rng, 3),
-        ]);
-        let programs = format!("programs:\n  inner: {}\n  main: {}\n", inner.yaml(), main.yaml());
+        let (programs, [inner, main]) = generate_programs(&mut rng);
         let formalism = formalism(METAMODEL, &format!("{programs}{RULES}"));
         let (mut model, mut state) =
             (model(&formalism, &format!("{{q: {{is: Queue, fuel: {FUEL}}}}}")), State::default());

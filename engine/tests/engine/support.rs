@@ -7,6 +7,7 @@ use graphwright_engine::text::{Diagnostics, Library, Location};
 use graphwright_runtime::document::Format;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use std::cell::Cell;
 
 /// `rules` is a rule file without its `metamodel` line, and the metamodel's name must be `m`.
 pub fn try_formalism(metamodel: &str, rules: &str) -> Result<Formalism, Diagnostics> {
@@ -58,4 +59,20 @@ pub fn for_seeds(cases: u32, property: impl Fn(u64)) {
         panic!("the property fails for the seed {seed}");
     }
     assert!(outcome.is_ok());
+}
+
+/// Counts the cases of a property that reach what it is about, so that it cannot pass idly.
+#[derive(Default)]
+pub struct Tally([Cell<u32>; 2]);
+
+impl Tally {
+    pub fn note(&self, is_hit: bool) {
+        self.0[0].update(|all| all + 1);
+        self.0[1].update(|hits| hits + u32::from(is_hit));
+    }
+
+    pub fn assert_one_in(self, share: u32, what: &str) {
+        let [all, hits] = self.0.map(Cell::into_inner);
+        assert!(hits > all / share, "only {hits} of {all} {what}");
+    }
 }

@@ -27,8 +27,8 @@ types:
     attributes: {b: bool}
     edges:
       next: {to: Red, count: 0..1, attributes: {w: int}}
-  A: {extends: [Red]}
-  B: {extends: [Blue]}
+  A: {extends: [Red], edges: {peer: {to: Red, attributes: {w: int}}}}
+  B: {extends: [Blue], edges: {peer: {to: Item, unique: true, attributes: {w: int}}}}
   C: {extends: [Blue, Red]}
   D: {extends: [A]}
 ";
@@ -41,9 +41,16 @@ const BLUE: Types = 0b0110;
 /// The first four are concrete.
 pub const TYPES: [(&str, Types); 7] =
     [("A", 0b1001), ("B", 0b0010), ("C", 0b0100), ("D", 0b1000), ("Item", ANY), ("Red", RED), ("Blue", BLUE)];
-pub const EDGES: [(&str, [Types; 2]); 4] =
-    [("link", [ANY, ANY]), ("tag", [ANY, ANY]), ("own", [RED, BLUE]), ("next", [BLUE, RED])];
-pub const UNIQUE: usize = 1;
+/// In the order of the metamodel. Retyping and merging turn one `peer` into the other.
+pub const EDGES: [(&str, [Types; 2]); 6] = [
+    ("link", [ANY, ANY]),
+    ("tag", [ANY, ANY]),
+    ("own", [RED, BLUE]),
+    ("next", [BLUE, RED]),
+    ("peer", [0b1001, RED]),
+    ("peer", [0b0010, ANY]),
+];
+pub const UNIQUE: [usize; 2] = [1, 5];
 /// The naive graph holds them all as floats.
 pub const ATTRIBUTES: [(&str, Types); 6] =
     [("x", ANY), ("y", ANY), ("f", ANY), ("r", RED), ("s", ANY), ("b", BLUE)];
@@ -60,6 +67,8 @@ pub struct Edge {
     pub id: usize,
     pub ty: usize,
     pub ends: [usize; 2],
+    /// What orders it among the edges at each end.
+    pub places: [usize; 2],
     pub w: f64,
 }
 
@@ -95,7 +104,9 @@ impl World {
         let edge = self.edge(id);
         self.edges
             .iter()
-            .filter(|other| other.id < id && (other.ty, other.ends[0]) == (edge.ty, edge.ends[0]))
+            .filter(|other| {
+                other.places[0] < edge.places[0] && (other.ty, other.ends[0]) == (edge.ty, edge.ends[0])
+            })
             .count()
     }
 
@@ -107,9 +118,16 @@ impl World {
 
     /// False if it is unique and exists.
     pub fn add_edge(&mut self, ty: usize, ends: [usize; 2], w: f64) -> bool {
-        let is_new = ty != UNIQUE || !self.edges.iter().any(|edge| (edge.ty, edge.ends) == (ty, ends));
+        let is_new =
+            !UNIQUE.contains(&ty) || !self.edges.iter().any(|edge| (edge.ty, edge.ends) == (ty, ends));
         self.edges_made += 1;
-        self.edges.extend(is_new.then_some(Edge { id: self.edges_made, ty, ends, w }));
+        self.edges.extend(is_new.then_some(Edge {
+            id: self.edges_made,
+            ty,
+            ends,
+            places: [self.edges_made; 2],
+            w,
+        }));
         is_new
     }
 
@@ -124,8 +142,11 @@ impl World {
         for node in &self.nodes {
             let values = (0..6).filter(|&at| node.is(ATTRIBUTES[at].1)).map(|at| value(at, node.values[at]));
             lines.push(format!("_{} {} {:?}", node.id, TYPES[node.ty].0, values.collect::<Vec<_>>()));
-            for (ty, side) in (0..4).flat_map(|ty| [(ty, 0), (ty, 1)]) {
-                for edge in self.edges.iter().filter(|edge| edge.ty == ty && edge.ends[side] == node.id) {
+            for (ty, side) in lists() {
+                let mut edges: Vec<_> =
+                    self.edges.iter().filter(|edge| edge.ty == ty && edge.ends[side] == node.id).collect();
+                edges.sort_by_key(|edge| edge.places[side]);
+                for edge in edges {
                     lines.push(format!(
                         "  {} {side} _{} {}",
                         EDGES[ty].0,
@@ -139,6 +160,11 @@ impl World {
     }
 }
 
+/// Each type of edge with each side, but for the targets of `peer`, where a changed edge has no set place.
+fn lists() -> impl Iterator<Item = (usize, usize)> {
+    (0..6).flat_map(|ty| [(ty, 0), (ty, 1)]).filter(|&(ty, side)| side == 0 || EDGES[ty].0 != "peer")
+}
+
 fn value(attribute: usize, number: f64) -> Value {
     match ATTRIBUTES[attribute].0 {
         "f" => Value::Float(number),
@@ -149,7 +175,7 @@ fn value(attribute: usize, number: f64) -> Value {
 }
 
 fn edge_type(metamodel: &Metamodel, ty: usize) -> EdgeTypeId {
-    metamodel.edge_type_ids().find(|&id| metamodel[id].name == EDGES[ty].0).unwrap()
+    metamodel.edge_type_ids().nth(ty).filter(|&id| metamodel[id].name == EDGES[ty].0).unwrap()
 }
 
 /// As [`World::describe`].
@@ -160,9 +186,7 @@ pub fn describe(graph: &Graph) -> Vec<String> {
         let attributes = ATTRIBUTES.iter().filter_map(|(name, _)| ty.attributes.get(*name));
         let values: Vec<_> = attributes.map(|&id| graph.get(Element::Node(node), id)).collect();
         lines.push(format!("{} {} {values:?}", graph.name(node), ty.name));
-        for (edge, way) in
-            (0..4).flat_map(|edge| Direction::BOTH.map(|way| (edge_type(metamodel, edge), way)))
-        {
+        for (edge, way) in lists().map(|(edge, side)| (edge_type(metamodel, edge), Direction::BOTH[side])) {
             for id in
                 ty.lists.contains(&(edge, way)).then(|| graph.edges(node, edge, way)).into_iter().flatten()
             {
@@ -227,7 +251,7 @@ impl Twin {
     }
 
     fn add_edge(&mut self, rng: &mut Rng, graph: &mut Graph) {
-        let (ty, w, mut ends) = (rng.pick(&[0, 0, 0, 0, 1, 2, 2, 3]), rng.below(3), [0; 2]);
+        let (ty, w, mut ends) = (rng.pick(&[0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 4, 5]), rng.below(3), [0; 2]);
         for (end, types) in ends.iter_mut().zip(EDGES[ty].1) {
             let fitting: Vec<_> =
                 self.world.nodes.iter().filter(|node| node.is(types)).map(|node| node.id).collect();
