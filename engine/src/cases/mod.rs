@@ -18,6 +18,7 @@ use crate::Formalism;
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostic, Diagnostics, Library, Location, Span};
 use case::Case;
+use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -85,12 +86,20 @@ pub fn run_file(
     let mut formalisms = Formalisms { file, extra_rules, library, loaded: HashMap::new() };
     // An error in what all cases share is reported once.
     formalisms.load(None)?;
+    let mut warned = HashSet::new();
     for (key, body) in cases {
         let name = key.text("the name of a case")?;
         if name.contains(filter) {
-            let judged =
-                Case::read(key, body).and_then(|case| case.run(formalisms.load(body.get("rules"))?, library));
-            let (verdict, problems) = judged.unwrap_or_else(|errors| (Verdict::Unusable, errors.0));
+            let mut problems = Vec::new();
+            let judged = Case::read(key, body).and_then(|case| {
+                let formalism = formalisms.load(body.get("rules"))?;
+                // A warning about the rules goes with the first case that uses them.
+                let warnings = formalism.rules.warnings.iter();
+                problems.extend(warnings.filter(|warning| warned.insert(warning.to_string())).cloned());
+                case.run(formalism, library)
+            });
+            let (verdict, more) = judged.unwrap_or_else(|errors| (Verdict::Unusable, errors.0));
+            problems.extend(more);
             report(Outcome { name: name.into(), span: key.span(), verdict, problems });
         }
     }

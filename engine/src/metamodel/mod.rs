@@ -6,6 +6,7 @@ mod multiplicity;
 mod read;
 mod read_members;
 mod read_named;
+mod reference;
 mod spelling;
 
 pub use join::{LINK_KEYS, Target};

@@ -31,6 +31,11 @@ pub(super) fn imported(file: Fields<'_>, metamodel: &Metamodel) -> Result<Vec<Ar
                 seen.push(location.canonical());
                 let document =
                     metamodel.library.document(&location).map_err(|error| error.at(&path.span()))?;
+                document
+                    .root()
+                    .get("metamodel")
+                    .map(|named| metamodel.confirm(named, "nodes"))
+                    .transpose()?;
                 stacker::maybe_grow(1 << 17, 1 << 22, || gather(document.root(), metamodel, seen, all))?;
                 all.push(document);
             }

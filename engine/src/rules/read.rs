@@ -30,7 +30,7 @@ impl RuleSet {
         let documents = set.documents.clone();
         let mut sections: [Written<'_>; 3] = Default::default();
         for document in &documents {
-            errors.keep(set.read_file(document, metamodel, library, &mut sections));
+            errors.keep(set.read_file(document, metamodel, &mut sections));
         }
         errors.finish()?;
         let ([rules, checks, programs], context) = (sections, set.context(metamodel));
@@ -67,11 +67,10 @@ impl RuleSet {
         &mut self,
         document: &'a Document,
         metamodel: &Metamodel,
-        library: &Library,
         sections: &mut [Written<'a>; 3],
     ) -> Result<(), Diagnostics> {
         let file = document.root().fields("a rule file", &RULE_FILE_KEYS)?;
-        confirm_metamodel(file.require("metamodel")?, metamodel, library)?;
+        metamodel.confirm(file.require("metamodel")?, "rules")?;
         let is_joined =
             metamodel.target.as_ref().is_some_and(|it| it.named_in == document.location.canonical());
         match (file.get("target"), file.get("links")) {
@@ -107,30 +106,6 @@ impl RuleSet {
             }
         }
         Ok(())
-    }
-}
-
-/// A rule file is for a metamodel with the name of this one, or of one that this one extends.
-fn confirm_metamodel(reference: Node<'_>, metamodel: &Metamodel, library: &Library) -> Result<()> {
-    let name_in = |document: &Document| document.root().get("name").and_then(Node::scalar).map(String::from);
-    let written = reference.text("a metamodel")?;
-    let has_name = |name: &str| metamodel.documents.iter().any(|own| name_in(own).as_deref() == Some(name));
-    if has_name(written) {
-        return Ok(());
-    }
-    let here = |error: crate::text::Diagnostic| error.at(&reference.span());
-    let location = library.metamodel(written, &reference.document.location).map_err(here)?;
-    if metamodel.documents.iter().any(|own| own.location == location) {
-        return Ok(());
-    }
-    match name_in(&*library.document(&location).map_err(here)?) {
-        Some(name) if has_name(&name) => Ok(()),
-        _ => Err(reference
-            .error(format!(
-                "these rules are for `{written}`, but the model's metamodel is `{}`",
-                metamodel.name
-            ))
-            .with_hint("name the same metamodel in both files")),
     }
 }
 

@@ -103,7 +103,11 @@ fn check() -> Json {
 }
 
 fn program() -> Json {
-    let keys = [parameters(), ("do", defined("step"), "Its steps.")];
+    let keys = [
+        parameters(),
+        ("max_steps", count(), "The limit of a run that starts with it, unless `--max-steps` gives one."),
+        ("do", defined("step"), "Its steps."),
+    ];
     either([defined("step"), fields(&PROGRAM_KEYS, &["do"], &keys)])
 }
 

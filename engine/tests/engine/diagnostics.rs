@@ -75,7 +75,9 @@ fixtures!(
     restructuring,
     calls,
     transformations,
-    warnings
+    warnings,
+    notations,
+    imports
 );
 
 fn net_problems(texts: &[String; 3]) -> Vec<Diagnostic> {
@@ -89,7 +91,8 @@ fn sound_net() -> [String; 3] {
 #[test]
 fn marks_line_ends_and_blank_lines_change_only_the_line() {
     type Dress = fn(&str) -> String;
-    let styles: [(Dress, usize); 4] = [
+    let styles: [(Dress, usize); 5] = [
+        (|text| text.replace('\n', "\r"), 1),
         (|text| text.into(), 1),
         (|text| format!("\u{feff}{text}"), 1),
         (|text| text.replace('\n', "\r\n"), 1),
@@ -103,6 +106,14 @@ fn marks_line_ends_and_blank_lines_change_only_the_line() {
         texts[2] = texts[2].replace("p.größe += a.weight", "p.größe += a.wieght");
         let span = net_problems(&texts)[0].span.clone().unwrap();
         assert_eq!((span.line(), span.column(), span.text()), ((line + 1) * spacing, column, "wieght"));
+    }
+}
+
+#[test]
+fn a_comment_on_the_next_line_cuts_no_code() {
+    for end in ["\n", "\r\n", "\r"] {
+        let rules = ["metamodel: net.yaml", "rules:", "  A:", "    where: 1 < 2", "#comment", ""].join(end);
+        assert_eq!(rendered(&problems(&[("case.yaml", &rules)])), "");
     }
 }
 

@@ -39,7 +39,7 @@ impl<'a> Node<'a> {
     pub(super) fn rest_of_line(self) -> &'a str {
         let rest = &self.document.file.text[self.item().written.end as usize..];
         let rest = &rest[..rest.floor_char_boundary(200)];
-        let line = rest.lines().next().unwrap_or("");
+        let line = rest.split(['\r', '\n']).next().unwrap_or("");
         if self.kind() == Kind::Missing { line.strip_prefix(':').unwrap_or(line) } else { line }
     }
 

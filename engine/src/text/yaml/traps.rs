@@ -11,6 +11,13 @@ pub fn syntax(file: &Arc<SourceFile>, offset: usize, cause: &str) -> Diagnostic 
     let value = line.split_once(": ").map_or("", |(_, value)| value);
     let hint = if line[..line.len() - line.trim_start().len()].contains('\t') {
         "indent with spaces, not tabs".into()
+    } else if line.starts_with("```") {
+        "remove the Markdown fences around the file".into()
+    } else if let Some(at) = file.text.find(":\u{a0}") {
+        format!(
+            "line {} has a no-break space after a colon; replace it with a plain one",
+            file.span(at..at).line()
+        )
     } else if value.contains(['(', '!', '`', '"', '=', '$', '<', '>', '&', '*']) || value.contains(": ") {
         format!("if this is a pattern, code or a message, {USE_BLOCK}")
     } else {
@@ -54,7 +61,7 @@ pub fn inspect_code(node: Node<'_>) -> Result<Option<&'static str>> {
             .with_hint(format!("{USE_BLOCK}; a real comment starts with `# `")));
     }
     let span = node.span();
-    let mut inner_lines = span.text().trim_end().lines().rev().skip(1);
+    let mut inner_lines = span.text().trim_end().split(['\r', '\n']).rev().skip(1);
     if node.kind() != Kind::Literal && inner_lines.any(|line| line.contains("//")) {
         return Err(node
             .error("YAML joins these lines into one, so the `//` comment would hide the code after it")
