@@ -147,6 +147,16 @@ impl Folder {
         assert_eq!(by_rules.report["events"], native.report["events"]);
         [by_rules, native]
     }
+
+    /// Runs a DEVS model by rules, natively and flattened, which must all agree.
+    #[track_caller]
+    pub fn devs(&self, status: i32, arguments: &[&str]) -> Outcome {
+        let by_rules = self.simulate(status, arguments);
+        let flattened = self.simulate(status, &[arguments, &["--rules", "devs/flatten"]].concat());
+        by_rules.rows.iter().zip(&flattened.rows).for_each(|(row, flattened)| assert_eq!(row, flattened));
+        assert_eq!(by_rules.rows.len(), flattened.rows.len());
+        by_rules
+    }
 }
 
 /// The standard output and error of a command that must end with `status`.
