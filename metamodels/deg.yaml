@@ -33,6 +33,13 @@ code:
     scope: *reading
     arguments: {time: float}
     result: record
+  # The name of a process. It also sees the names of the process in which it runs, of the one that
+  # created that, and of the one that that created last.
+  ProcessName:
+    scope: *reading
+    arguments: {time: float, self: string, parent: string, child: string}
+    result: string
+    draws: false
 
 view:
   graph: {rankdir: LR, nodesep: 0.25, ranksep: 0.15}
@@ -61,6 +68,7 @@ types:
     attributes:
       variables: {type: record, doc: The private variables of each process and their first values.}
       parameters: {type: record, doc: Constants that each process may give values of its own.}
+      numbered: {type: int, doc: How many of its processes have been created without a name.}
     edges:
       ports: {to: Port, contains: true, incoming: 1}
       behaviours: {to: EventGraph, contains: true, count: 1..*, incoming: 1}
@@ -114,20 +122,26 @@ types:
     extends: [Named]
     edges:
       events: {to: EventNode, contains: true, incoming: 1}
+      changes: {to: Change, contains: true, incoming: 0..1}
     view: {cluster: true, label: "${self.name}", dot: {color: "#9db7d3", fontcolor: "#34597f", fontsize: 10}}
+
+  Target:
+    doc: What a transition leads to.
+    abstract: true
+    attributes:
+      parameters: {type: record, doc: The arguments that it carries and their defaults.}
 
   EventNode:
     doc: What happens when an event of this name occurs or, if it is external, an event to send.
-    extends: [Named]
+    extends: [Named, Target]
     attributes:
       initial: {type: bool, doc: It is scheduled when the behaviour becomes the current one.}
       external: {type: bool, doc: It leaves through a port and occurs in another process.}
-      parameters: {type: record, doc: The arguments that it carries and their defaults.}
       action: Action
       behaviour: {type: string, doc: For an event named INVOKE. The behaviour to switch to.}
     edges:
       transitions:
-        to: EventNode
+        to: Target
         attributes:
           condition: {type: Condition, default: "true"}
           delay: {type: Delay, default: "0"}
@@ -158,10 +172,71 @@ types:
       - when: incoming(self, "event").len() > 0
         dot: &occurring {color: "#c0392b", fillcolor: "#fbe3e0", penwidth: 2}
 
+  Change:
+    doc: A change to the processes or the channels. A transition that leads to it makes it at once.
+    abstract: true
+    extends: [Target]
+    attributes:
+      optional: {type: bool, doc: It is skipped if a process is missing or a name is taken.}
+    view:
+      - dot: {shape: hexagon, margin: "0.02,0.02", color: "#3f8654", fillcolor: "#e9f5ea"}
+      - {when: self.optional, dot: {style: dashed}}
+      - {when: 'incoming(self, "makes").len() > 0', dot: *occurring}
+
+  Create:
+    doc: Starts a process. The arguments of the change become parameters of the process.
+    extends: [Change]
+    attributes:
+      name: {type: ProcessName, default: '""', doc: If it is empty the process gets a number.}
+    edges:
+      class: {to: ProcessClass, count: 1, view: {hidden: true}}
+      channels:
+        to: Connect
+        contains: true
+        incoming: 0..1
+        doc: They are made once the process exists, and see the same arguments.
+        view: {nest: false, label: "", dot: {color: "#3f8654"}}
+    view:
+      label: create ${view_names(outgoing(self, "class"))}
+      details: ${view_around("named ", view_code(self.name, "\"\""), "")}
+
+  End:
+    doc: Removes a process with its pins, its channels and the events that are queued for it.
+    extends: [Change]
+    attributes:
+      process: {type: ProcessName, default: self}
+    view: {label: "end ${self.process}"}
+
+  Rewire:
+    abstract: true
+    extends: [Change]
+    attributes:
+      sender: {type: ProcessName, default: self}
+      receiver: {type: ProcessName, default: self}
+    edges:
+      from: {to: OutputPort, count: 1, view: {hidden: true}}
+      to: {to: InputPort, count: 1, view: {hidden: true}}
+    view:
+      details: |
+        ${self.sender}.${view_names(outgoing(self, "from"))} → ${self.receiver}.${view_names(outgoing(self, "to"))}
+
+  Connect:
+    doc: Adds a channel from the first pin of one port to the first pin of another, unless it exists.
+    extends: [Rewire]
+    view: {label: connect}
+
+  Disconnect:
+    doc: Removes every channel from a pin of one port to a pin of another.
+    extends: [Rewire]
+    view: {label: disconnect}
+
   # The instance level
 
   Process:
     attributes:
+      name: {type: string, alias: true, doc: If left out it is the id.}
+      parent: {type: string, doc: The name of the process that created it.}
+      child: {type: string, doc: The name of the process that it created last.}
       variables: record
       parameters: record
       started: {type: bool, doc: Its initial event has been scheduled.}
@@ -176,7 +251,7 @@ types:
     view:
       - group: Processes
         label: |
-          ${id(self)} : ${view_names(outgoing(self, "instance_of"))}
+          ${alias(self)} : ${view_names(outgoing(self, "instance_of"))}
         details: |
           ${view_around("«", view_behaviour(self), "»")}
           ${view_state(self)}
@@ -185,9 +260,14 @@ types:
 
   Pin:
     abstract: true
+    attributes:
+      name: {type: string, alias: true, doc: If left out it is the id.}
     edges:
       instance_of: {to: Port, count: 1, view: {hidden: true}}
-    view: {dot: {color: "#3f8654", fillcolor: "#c8e6cd", fontsize: 9}}
+    view:
+      - dot: {color: "#3f8654", fillcolor: "#c8e6cd", fontsize: 9}
+      - when: self.name != ""
+        label: ${view_names(outgoing(self, "instance_of"))}
 
   InputPin:
     extends: [Pin]
@@ -219,7 +299,7 @@ types:
     count: 0..1
     attributes:
       serial: {type: int, doc: How many events have been queued.}
-      processes: {type: int, doc: How many processes have been started.}
+      processes: {type: int, doc: How many processes have been started and not ended.}
       last_look: {type: float, default: -1, doc: The time at the last look for an endless chain of zero delays.}
       next_look: {type: int, doc: The next such look comes when `serial` has passed this.}
     edges:
@@ -282,6 +362,7 @@ types:
       process: {to: Process, count: 1, view: {hidden: true}}
       event: {to: EventNode, count: 0..1, view: {hidden: true}}
       sends: {to: Event, incoming: 0..1, doc: Events that are at an output pin., view: {hidden: true}}
+      makes: {to: Change, doc: Changes that are still to be made., view: {hidden: true}}
     view:
       group: Simulation
       label: execution pointer

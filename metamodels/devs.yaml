@@ -15,7 +15,6 @@ time:
   end: Root.final_time
   events: Root.transitions
   variables: [Simulator.state, TableSimulator.phase]
-  names: Processor.path
 
 # `inputs` and `outputs` have a list for each port. `message` has one field, `value`.
 code:
@@ -216,7 +215,7 @@ types:
   Processor:
     abstract: true
     attributes:
-      path: {type: string, doc: "Its name in traces and reports, as in `line.m[3]`."}
+      path: {type: string, alias: true, doc: "Its name in traces and reports, as in `line.m[3]`."}
       part: {type: string, doc: The name of its component.}
       index: {type: int, doc: Its index in an array and otherwise 0.}
       depth: int

@@ -54,6 +54,13 @@ checks:
     message: |
       the parameters of ${id(p)} do not fit ${class.name}: ${misfit(class.parameters, p.parameters)}
 
+  ProcessNamesDiffer:
+    match: |
+      (second:Process), (first:Process {name: alias(second)})
+    where: second.name == "" || rank(first) < rank(second)
+    message: ${id(first)} and ${id(second)} are both named ${first.name}
+    hint: rename one; a process without a `name` is named by its id
+
   # Ports and event types
 
   PortAcceptsEventType:
@@ -236,6 +243,63 @@ checks:
       ${id(taker)} cannot take a queued ${id(scheduled)}: ${clash(taker.parameters, scheduled.parameters)}
     hint: give the parameter one type in both behaviours
 
+  # Changes
+
+  ChangeStaysInBehaviour:
+    match: (behaviour:EventGraph)-[:events]->(:EventNode)-[t:transitions]->(change:Change)
+    unless: (behaviour)-[:changes]->(change)
+    at: t
+    message: ${id(change)} is not among the `changes` of ${id(behaviour)}
+    hint: a transition leads to an event or a change of its own behaviour
+
+  ChangeIsImmediate:
+    match: ()-[t:transitions]->(:Change)
+    where: t.cancels || !t.ports.is_empty() || to_string(t.delay) != "0" || t.priority != 0
+    at: t
+    message: a transition to a change cannot cancel, or have ports, a delay or a priority
+    hint: schedule or send an event that makes the change
+
+  CreateFitsClass:
+    match: (change:Create)-[:class]->(class:ProcessClass)
+    where: misfit(class.parameters, change.parameters) != ""
+    message: |
+      the parameters of ${id(change)} do not fit ${class.name}: ${misfit(class.parameters, change.parameters)}
+    hint: they become parameters of the new process, so the class must declare them
+
+  ChannelsShareParameters:
+    match: (change:Create)-[:channels]->(channel:Connect)
+    where: field_names(channel.parameters).len() > 0
+    at: channel
+    message: ${id(channel)} cannot have parameters, as it sees those of ${id(change)}
+    hint: declare them there
+
+  RewiringHasCable:
+    match: (change:Rewire)-[:from]->(from:OutputPort), (change)-[:to]->(to:InputPort)
+    unless: (from)-[:cable]->(to)
+    message: no cable allows a channel from ${id(from)} to ${id(to)}
+    hint: add ${id(to)} to the `cable` of ${id(from)}
+
+  OwnEndHasPort:
+    match: |
+      (class:ProcessClass)-[:behaviours]->()-[:changes]->(:Change)-[:channels*]->(change:Rewire)
+      (change)-[:from|to]->(port:Port)
+    injective: false
+    where: named_at(change, port) == "self"
+    unless:
+      match: (class)-[:ports]->(port)
+    at: change
+    message: ${id(port)} is not a port of ${class.name}, so that end of ${id(change)} cannot be `self`
+    hint: name the process in `${if type_of(port) == "OutputPort" { "sender" } else { "receiver" }}`
+
+  NewEndHasPort:
+    match: |
+      (class:ProcessClass)<-[:class]-(:Create)-[:channels]->(change:Connect)-[:from|to]->(port:Port)
+    where: named_at(change, port) == "child"
+    unless: (class)-[:ports]->(port)
+    at: change
+    message: ${id(port)} is not a port of ${class.name}, so that end of ${id(change)} cannot be `child`
+    hint: the `sender` has the port `from`, and the `receiver` has the port `to`
+
   # Code
 
   ActionCompiles:
@@ -260,6 +324,30 @@ checks:
     compiles: |
       run(t.arguments, class.variables, class.parameters, clock.variables, event.parameters, 0,
           target.parameters)
+
+  NewNameCompiles:
+    match: (class:ProcessClass)-[:behaviours]->()-[:changes]->(change:Create), (clock:GlobalTime)
+    compiles: |
+      run(change.name, class.variables, class.parameters, clock.variables, change.parameters, 0, "", "", "")
+
+  EndedNameCompiles:
+    match: (class:ProcessClass)-[:behaviours]->()-[:changes]->(change:End), (clock:GlobalTime)
+    compiles: |
+      run(change.process, class.variables, class.parameters, clock.variables, change.parameters, 0, "", "", "")
+
+  SenderCompiles:
+    match: &rewiring |
+      (class:ProcessClass)-[:behaviours]->()-[:changes]->(change:Change)-[:channels*]->(rewire:Rewire)
+      (clock:GlobalTime)
+    injective: false
+    compiles: |
+      run(rewire.sender, class.variables, class.parameters, clock.variables, change.parameters, 0, "", "", "")
+
+  ReceiverCompiles:
+    match: *rewiring
+    injective: false
+    compiles: |
+      run(rewire.receiver, class.variables, class.parameters, clock.variables, change.parameters, 0, "", "", "")
 
   # The state that a run starts from
 
@@ -362,6 +450,27 @@ checks:
     message: nothing in the model leads to ${id(event)}
     hint: check its name; if it comes from outside, declare an EventType of that name
 
+  ChangeCanBeReached:
+    match: (change:Change)
+    unless:
+      - (change)<-[:transitions]-()
+      - (change)<-[:channels]-()
+    severity: warning
+    message: no transition leads to ${id(change)}
+    hint: add one from the event that is to make the change
+
+  OwnEndComesLast:
+    match: |
+      (event:EventNode)-[ending:transitions]->(change:End), (event)-[t:transitions]->()
+    injective: false
+    where: |
+      position(t) == position(ending) + 1 && to_string(change.process) == "self"
+        && (to_string(ending.condition) == "true" || to_string(ending.condition) == to_string(t.condition))
+    at: t
+    severity: warning
+    message: this transition never fires, as the one before it ends the process
+    hint: put the transition to ${id(change)} last
+
   SomethingHappens:
     unless:
       - |
@@ -385,6 +494,11 @@ functions: |
           if name !in outputs { unknown.push(name); }
       }
       unknown
+  }
+
+  // The code that names the process at one end of a channel.
+  fn named_at(change, port) {
+      if type_of(port) == "OutputPort" { to_string(change.sender) } else { to_string(change.receiver) }
   }
 
   // Why an event with the parameters `taken` cannot take one with the parameters `sent`.

@@ -7,6 +7,8 @@ doc: |
   execution pointer then marks that event while each of its transitions is tested and, if it
   holds, fired. Deleting the pointer ends the step.
 
+  A transition that leads to a change creates or ends a process, or adds or removes a channel.
+
 params:
   # The simulator looks at the clock each time that this many more events have been queued, plus 100
   # for each process. If the clock has not moved since the last look, a chain of zero delays is endless.
@@ -21,20 +23,22 @@ programs:
   initialise:
     - try: CreateQueue
     - all: InstantiateClass
+    - all: NameProcess
     - all: ChooseFirstBehaviour
     - all: StartProcess
     - all: AdmitInput
     - repeat: Enqueue
 
+  step: [checkpoint, take_event]
+
   # Fails when no event is due by the final time.
-  step:
-    - checkpoint
-    - first:
-        - [ConsumeEvent, repeat: [TestTransition, try: fire], try: DeletePointer]
-        - [ChangeBehaviour, try: Enqueue]
-        - ChangeBehaviourWithoutInitial
-        - GeneraliseEvent
-        - DiscardEvent
+  take_event:
+    first:
+      - [ConsumeEvent, repeat: [TestTransition, try: fire], try: DeletePointer]
+      - [ChangeBehaviour, try: Enqueue]
+      - ChangeBehaviourWithoutInitial
+      - GeneraliseEvent
+      - DiscardEvent
 
   fire:
     first:
@@ -43,6 +47,47 @@ programs:
         - repeat: {first: [FollowChannel, BroadcastEvent, DiscardUnconnected]}
         - repeat: Enqueue
       - CancelEvent
+      - [BeginChange, repeat: {first: [create, end, rewire]}]
+
+  create:
+    - change, given = TakeCreate
+    - name = ChooseName(change, given)
+    - first:
+        - RefuseTakenName(change, name)
+        - - made = CreateProcess(change, name)
+          - begin_process(made)
+
+  end:
+    - change, name = TakeEnd
+    - first:
+        - RefuseUnknownName(change, name)
+        - - ending = FindProcess(name)
+          - AnnounceEnd(name)
+          - end_process(ending)
+
+  rewire:
+    - change, from, to = TakeRewire
+    - first:
+        - RefuseUnknownName(change, from)
+        - RefuseUnknownName(change, to)
+        - - sender = FindProcess(from)
+          - receiver = FindProcess(to)
+          - ConfirmClass(change, sender, change.from)
+          - ConfirmClass(change, receiver, change.to)
+          - try: AddChannel(change, sender, receiver)
+          - try: RemoveChannels(change, sender, receiver)
+
+  begin_process:
+    params: {made: Process}
+    do:
+      - EquipProcess(made)
+      - try: Enqueue
+
+  end_process:
+    params: {ending: Process}
+    do:
+      - repeat: DropEvent(ending)
+      - DeleteProcess(ending)
 
 rules:
   # Initialisation
@@ -59,6 +104,13 @@ rules:
     do: |
       p.variables = fill(class.variables, p.variables);
       p.parameters = fill(class.parameters, p.parameters);
+
+  NameProcess:
+    doc: Changes find a process by its name.
+    match: |
+      (p:Process {name: ""})
+    require: (:Change)
+    do: p.name = id(p);
 
   ChooseFirstBehaviour:
     match: (p:Process)-[:instance_of]->(:ProcessClass)-[listed:behaviours]->(first:EventGraph)
@@ -216,9 +268,9 @@ rules:
   TestTransition:
     doc: |
       Test the next transition, in the order written. If its condition holds, work out the time
-      and the arguments of the event that it leads to.
+      and the arguments of the event or the change that it leads to.
     match: |
-      (x:ExecutionPointer)-[:event]->(kind:EventNode)-[t:transitions]->(target:EventNode)
+      (x:ExecutionPointer)-[:event]->(kind:EventNode)-[t:transitions]->(target:Target)
       (x)-[:process]->(p:Process), (clock:GlobalTime), (queue:EventQueue)
     injective: [[kind, target]]
     where: position(t) == x.tested
@@ -333,3 +385,206 @@ rules:
     doc: The edges of the pointer go with it, as single-pushout rewriting leaves none dangling.
     match: (x:ExecutionPointer)
     delete: [x]
+
+  # Changes. The pointer lists those to be made. Taking one from that list works out its names.
+
+  BeginChange:
+    match: |
+      (x:ExecutionPointer {fires: true})-[:event]->(:EventNode)-[t:transitions]->(change:Change)
+    where: position(t) == x.tested - 1
+    create: (x)-[:makes]->(change)
+    do: x.fires = false;
+
+  TakeCreate:
+    match: |
+      (x:ExecutionPointer)-[listed:makes]->(change:Create)
+      (x)-[:process]->(p:Process), (clock:GlobalTime)
+    component: p
+    delete: [listed]
+    returns:
+      - change
+      - run(change.name, p.variables, p.parameters, clock.variables, x.passed,
+            clock.time, p.name, p.parent, p.child)
+
+  TakeEnd:
+    match: |
+      (x:ExecutionPointer)-[listed:makes]->(change:End)
+      (x)-[:process]->(p:Process), (clock:GlobalTime)
+    component: p
+    delete: [listed]
+    returns:
+      - change
+      - run(change.process, p.variables, p.parameters, clock.variables, x.passed,
+            clock.time, p.name, p.parent, p.child)
+
+  TakeRewire:
+    match: |
+      (x:ExecutionPointer)-[listed:makes]->(change:Rewire)
+      (x)-[:process]->(p:Process), (clock:GlobalTime)
+    where: position(listed) == 0
+    component: p
+    delete: [listed]
+    returns:
+      - change
+      - run(change.sender, p.variables, p.parameters, clock.variables, x.passed,
+            clock.time, p.name, p.parent, p.child)
+      - run(change.receiver, p.variables, p.parameters, clock.variables, x.passed,
+            clock.time, p.name, p.parent, p.child)
+
+  FindProcess:
+    params: {name: string}
+    match: |
+      (p:Process {name: name})
+    returns: p
+
+  ChooseName:
+    doc: A process that is given no name takes the next number of its class, as in `Job#7`.
+    params: {change: Create, given: string}
+    match: |
+      (change)-[:class]->(class:ProcessClass)
+      (:ExecutionPointer)-[:process]->(p:Process), (clock:GlobalTime)
+    component: p
+    do: |
+      if given.contains("#") || given == id(clock) {
+          fail(change, `a process cannot be named "${given}"`,
+               "names with `#` are kept for numbered processes, and the clock has its own");
+      }
+      if given == "" { class.numbered += 1; }
+    returns: |
+      if given == "" { `${id(class)}#${class.numbered}` } else { given }
+
+  RefuseTakenName:
+    params: {change: Create, name: string}
+    match: |
+      (:Process {name: name}), (:ExecutionPointer)-[:process]->(p:Process)
+    injective: false
+    component: p
+    do: |
+      if !change.optional {
+          fail(change, `there is already a process named "${name}"`,
+               "end that one first, choose another name, or make the change `optional`");
+      }
+
+  RefuseUnknownName:
+    params: {change: Change, name: string}
+    match: (:ExecutionPointer)-[:process]->(p:Process)
+    unless:
+      match: |
+        (:Process {name: name})
+      injective: false
+    component: p
+    do: |
+      if !change.optional {
+          fail(change, `there is no process named "${name}"`,
+               "if it may have ended, or not have begun, make the change `optional`");
+      }
+
+  CreateProcess:
+    doc: Its channels are made once it has begun.
+    params: {change: Create, name: string}
+    match: (change)-[:class]->(class:ProcessClass), (x:ExecutionPointer)-[:process]->(p:Process)
+    component: p
+    create: |
+      (made:Process {name: name, parent: p.name, parameters: fill(class.parameters, x.passed)})
+        -[:instance_of]->(class)
+    do: |
+      p.child = name;
+      trace(p, "created", name);
+    each:
+      match: (change)-[has:channels]->(channel:Connect)
+      order: {min: position(has)}
+      create: (x)-[:makes]->(channel)
+    returns: made
+
+  EquipProcess:
+    doc: A new process gets the variables of its class and a pin for each port, and starts in the first behaviour.
+    params: {made: Process}
+    match: |
+      (made)-[:instance_of]->(class:ProcessClass)-[listed:behaviours]->(first:EventGraph)
+      (queue:EventQueue), (clock:GlobalTime)
+    where: position(listed) == 0
+    create: (made)-[:current]->(first)
+    do: |
+      made.variables = class.variables;
+      made.started = true;
+      queue.processes += 1;
+    each:
+      - match: (class)-[has:ports]->(port:InputPort)
+        order: {min: position(has)}
+        create: |
+          (made)-[:pins]->(:InputPin {name: made.name + "." + port.name})-[:instance_of]->(port)
+      - match: (class)-[has:ports]->(port:OutputPort)
+        order: {min: position(has)}
+        create: |
+          (made)-[:pins]->(:OutputPin {name: made.name + "." + port.name})-[:instance_of]->(port)
+      - match: |
+          (first)-[:events]->(start:EventNode {initial: true})
+        create: |
+          (queue)-[:waiting]->(:Event {name: start.name, time: clock.time})-[:receiver]->(made)
+
+  AnnounceEnd:
+    params: {name: string}
+    match: (:ExecutionPointer)-[:process]->(p:Process)
+    do: trace(p, "ended", name);
+
+  DropEvent:
+    doc: An event for a process that ends never occurs, whoever sent it.
+    params: {ending: Process}
+    match: |
+      (ending)<-[:receiver]-(e:Event)
+      (before:QueueEntry)-[:next]->(e)-[:next]->(after:QueueEntry)
+    delete: [e]
+    create: (before)-[:next]->(after)
+
+  DeleteProcess:
+    doc: |
+      Its channels go with its pins. If it ends itself, the pointer is left without a process, so
+      no further transition is tested.
+    params: {ending: Process}
+    match: (queue:EventQueue)
+    delete: [ending]
+    do: if ending.started { queue.processes -= 1; }
+    each:
+      match: (ending)-[:pins]->(pin:Pin)
+      delete: [pin]
+
+  ConfirmClass:
+    doc: The checks know the ports of a channel, but only a run can tell the class of a process.
+    params: {change: Rewire, named: Process, port: Port}
+    match: (:ExecutionPointer)-[:process]->(p:Process)
+    injective: false
+    component: p
+    do: |
+      if named.instance_of !in incoming(port, "ports") {
+          fail(change, `the process "${named.name}" has no pin for the port ${id(port)}`,
+               "`from` is a port of the sender's class, and `to` is one of the receiver's");
+      }
+
+  AddChannel:
+    doc: The channel joins the first pin of each port, unless one does already.
+    params: {change: Connect, sender: Process, receiver: Process}
+    match: |
+      (sender)-[gives:pins]->(start:OutputPin)-[:instance_of]->(from:OutputPort)<-[:from]-(change)
+      (receiver)-[takes:pins]->(end:InputPin)-[:instance_of]->(to:InputPort)<-[:to]-(change)
+      (:ExecutionPointer)-[:process]->(p:Process)
+    injective: false
+    order: {min: [position(gives), position(takes)]}
+    each:
+      unless: (start)-[:channel]->(end)
+      create: (start)-[:channel]->(end)
+      do: trace(p, "connected", `${sender.name}.${from.name}`, `${receiver.name}.${to.name}`);
+
+  RemoveChannels:
+    params: {change: Disconnect, sender: Process, receiver: Process}
+    match: |
+      (from:OutputPort)<-[:from]-(change)-[:to]->(to:InputPort)
+      (:ExecutionPointer)-[:process]->(p:Process)
+    injective: false
+    each:
+      match: |
+        (sender)-[:pins]->(start:OutputPin)-[:instance_of]->(from)
+        (receiver)-[:pins]->(end:InputPin)-[:instance_of]->(to)
+      each:
+        match: (start)-[channel:channel]->(end)
+        delete: [channel]
+        do: trace(p, "disconnected", `${sender.name}.${from.name}`, `${receiver.name}.${to.name}`);

@@ -53,7 +53,7 @@ functions: |
   fn view_ids(nodes) {
       let ids = [];
       for node in nodes {
-          ids.push(id(node));
+          ids.push(alias(node));
       }
       join(ids, ", ")
   }

@@ -4,7 +4,8 @@ use crate::folder::{Folder, edited, in_repository, repository_file};
 use graphwright::engine::Formalism;
 use std::collections::BTreeSet;
 
-const WARNINGS: [&str; 2] = ["EventCanBeReached", "SomethingHappens"];
+const WARNINGS: [&str; 4] =
+    ["EventCanBeReached", "ChangeCanBeReached", "OwnEndComesLast", "SomethingHappens"];
 const LAST_PIN: &str = "out: {is: OutputPin, instance_of: Machine.out}";
 const TYPE: &str = "Arrival: {is: EventType}";
 const DELAYED: &str = "{to: EndProc, delay: 10}";
@@ -175,6 +176,36 @@ const MM1_FAULTS: &[[&str; 4]] = &[
     ["ActionCompiles", "served: 0", "time: 0.0\n      served: 0", "push(time)"],
 ];
 
+const CREW_FAULTS: &[[&str; 4]] = &[
+    [
+        "ProcessNamesDiffer",
+        "instance_of: Auditor\n",
+        "instance_of: Auditor\n    name: foreman\n",
+        "  foreman:",
+    ],
+    ["ChangeStaysInBehaviour", "{to: Leave}", "{to: Foreman.Managing.Dismiss}", "Managing.Dismiss"],
+    [
+        "ChangeStaysInBehaviour",
+        "{to: Hire, arguments: {work: 3 * orders}}",
+        "{to: Hire.reports}",
+        "Hire.reports",
+    ],
+    ["ChangeIsImmediate", "{to: Leave}", "{to: Leave, delay: 1}", "Leave, delay"],
+    ["CreateFitsClass", "{work: 0}\n            channels", "{work: 0.5}\n            channels", "Hire:"],
+    ["ChannelsShareParameters", "{sender: child,", "{parameters: {n: 1}, sender: child,", "reports:"],
+    ["RewiringHasCable", ", cable: Foreman.in}", "}", "reports:"],
+    ["OwnEndHasPort", "{sender: child, ", "{", "reports:"],
+    ["OwnEndHasPort", "Connect, sender: '\"foreman\"',", "Connect,", "Listen:"],
+    ["NewEndHasPort", "{sender: child,", "{sender: child, receiver: child,", "reports:"],
+    ["ArgumentsCompile", "{work: 3 * orders}", "{wok: 3}", "wok"],
+    ["NewNameCompiles", "'\"worker\" + orders'", "orders", "name: orders"],
+    ["EndedNameCompiles", "Leave: {is: End}", "Leave: {is: End, process: to_string(random())}", "random"],
+    ["SenderCompiles", "sender: child", "sender: chlid", "chlid"],
+    ["ReceiverCompiles", "Disconnect,", "Disconnect, receiver: auditor,", "receiver: auditor"],
+    ["ChangeCanBeReached", "              - {to: Leave}\n", "", "Leave:"],
+    ["OwnEndComesLast", "- {to: Leave}", "- {to: Leave}\n              - {to: Begin}", "to: Begin"],
+];
+
 /// Breaks the model at `base` by each fault in turn. `flags` go to `check`.
 pub fn assert_faults_are_found(base: &str, faults: &[[&str; 4]], warnings: &[&str], flags: &[&str]) {
     for [check, from, to, on_line] in faults {
@@ -205,7 +236,9 @@ pub fn assert_checks_are_covered(model: &str, faults: &[[&str; 4]]) {
 
 #[test]
 fn each_broken_model_triggers_its_check_at_the_right_line() {
-    for (base, faults) in [("machines", MACHINE_FAULTS), ("cells", CELL_FAULTS), ("mm1", MM1_FAULTS)] {
+    for (base, faults) in
+        [("machines", MACHINE_FAULTS), ("cells", CELL_FAULTS), ("mm1", MM1_FAULTS), ("crew", CREW_FAULTS)]
+    {
         assert_faults_are_found(&format!("models/deg/{base}.yaml"), faults, &WARNINGS, &[]);
     }
 }
@@ -214,7 +247,7 @@ fn each_broken_model_triggers_its_check_at_the_right_line() {
 fn every_check_has_a_broken_model() {
     assert_checks_are_covered(
         "models/deg/machines.yaml",
-        &[MACHINE_FAULTS, CELL_FAULTS, MM1_FAULTS].concat(),
+        &[MACHINE_FAULTS, CELL_FAULTS, MM1_FAULTS, CREW_FAULTS].concat(),
     );
 }
 

@@ -72,3 +72,11 @@ fn mutex_has_the_counts_of_its_formula() {
         assert_eq!(sizes("models/mutex/model.yaml", &format!("n={n}")), [5 * n - 1, n + 1, n + 1]);
     }
 }
+
+/// That version saved the queue at time 20, and wrote the trace of its continuation.
+#[test]
+fn a_state_saved_by_the_first_release_continues_as_it_did_there() {
+    let folder = Folder::with(&[]);
+    folder.both(0, &[&in_repository("tests/cli/fixtures/mm1-saved-by-0.1.0.yaml"), "--until", "30"]);
+    assert_eq!(folder.read("trace.csv"), repository_file("tests/cli/fixtures/mm1-continued-by-0.1.0.csv"));
+}

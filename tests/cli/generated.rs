@@ -11,10 +11,11 @@ const TYPES: [&str; 3] = ["Job", "Urgent", "Dire"];
 const PORTS: [&str; 2] = ["one", "two"];
 
 /// An event graph with every feature. `fuel` lets each process fire only so many transitions.
-fn event_graph(seed: u64) -> String {
+/// If it is `dynamic`, processes and channels come and go.
+fn event_graph(seed: u64, dynamic: bool) -> String {
     let rng = &mut Rng(seed);
     let mut text = String::from(
-        "metamodel: deg\nnodes:\n  clock: {is: GlobalTime, final_time: 40, variables: {total: 0, log: ''}}\n  \
+        "metamodel: deg\nnodes:\n  clock: {is: GlobalTime, final_time: 40, variables: {total: 0, steps: 0, log: ''}}\n  \
          Job: {is: EventType}\n  Urgent: {is: EventType, extends: Job}\n  Dire: {is: EventType, extends: Urgent}\n  \
          INVOKE: {is: EventType}\n",
     );
@@ -30,12 +31,13 @@ fn event_graph(seed: u64) -> String {
         }
         text += &format!(
             "    behaviours:\n      B0:\n{}      B1:\n{}",
-            behaviour(rng, true),
-            behaviour(rng, false)
+            behaviour(rng, true, dynamic.then_some(class)),
+            behaviour(rng, false, dynamic.then_some(class))
         );
     }
     for process in 0..PROCESSES {
         let (class, rate) = (rng.below(CLASSES), 1 + rng.below(3));
+        let class = if dynamic { process % CLASSES } else { class };
         text += &format!(
             "  p{process}:\n    is: Process\n    instance_of: C{class}\n    parameters: {{rate: {rate}}}\n"
         );
@@ -56,7 +58,8 @@ fn event_graph(seed: u64) -> String {
     text
 }
 
-fn behaviour(rng: &mut Rng, must_start: bool) -> String {
+/// It has changes if it is given its class.
+fn behaviour(rng: &mut Rng, must_start: bool, class: Option<usize>) -> String {
     let mut local = vec!["Start", "Tick"];
     local.extend(TYPES.iter().filter(|_| !rng.one_in(3)));
     let mut text = String::from("        events:\n");
@@ -72,9 +75,12 @@ fn behaviour(rng: &mut Rng, must_start: bool) -> String {
             "          {event}:\n            initial: {initial}\n            parameters: {{n: {}}}\n",
             rng.below(3)
         );
-        text += &format!("            action: fuel -= 1; {action}\n            transitions:\n");
+        text += &format!("            action: fuel -= 1; steps += 1; {action}\n            transitions:\n");
         for _ in 0..2 + rng.below(3) {
             text += &format!("              - {}\n", transition(rng, &local));
+            if class.is_some() && rng.one_in(2) {
+                text += &format!("              - {}\n", transition_to_change(rng));
+            }
         }
     }
     for name in TYPES {
@@ -83,9 +89,59 @@ fn behaviour(rng: &mut Rng, must_start: bool) -> String {
         );
     }
     let [own, other] = [(); 2].map(|()| rng.below(2));
-    text + &*format!(
+    text += &format!(
         "          Switch: {{name: INVOKE, behaviour: B{own}}}\n          Command: {{name: INVOKE, behaviour: B{other}, external: true}}\n"
-    )
+    );
+    text + &*class.map(|class| changes(rng, class)).unwrap_or_default()
+}
+
+fn changes(rng: &mut Rng, own: usize) -> String {
+    // The number in a name tells the class. Half of these names are free at the start.
+    let named = |class: usize| format!("'\"p\" + ({class} + {CLASSES} * (arguments.rate - 1))'");
+    let mut changes = Vec::new();
+    for (id, is_named) in [("Named", true), ("Numbered", false)] {
+        let (made, other, [down, up]) =
+            (rng.below(CLASSES), rng.below(CLASSES), [(); 2].map(|()| rng.pick(&PORTS)));
+        let name = if is_named { named(made) } else { "'\"\"'".into() };
+        let channels = [
+            format!("down: {{from: C{own}.{down}, to: C{made}.in, receiver: child}}"),
+            format!("up: {{from: C{made}.{up}, to: C{own}.in, sender: child}}"),
+            format!(
+                "aside: {{from: C{other}.{up}, to: C{made}.in, sender: {}, receiver: child, optional: true}}",
+                named(other)
+            ),
+        ];
+        changes.push(format!(
+            "{id}: {{is: Create, class: C{made}, name: {name}, channels: {{{}}}",
+            channels.join(", ")
+        ));
+    }
+    changes.push(format!("Stop: {{is: End, process: {}", named(rng.below(CLASSES))));
+    changes.push(format!("Leave: {{is: End, process: {}", rng.pick(&["self", "self", "child", "parent"])));
+    for kind in ["Connect", "Disconnect"] {
+        let (other, port) = (rng.below(CLASSES), rng.pick(&PORTS));
+        let ends = match rng.one_in(2) {
+            true => format!("from: C{own}.{port}, to: C{other}.in, receiver: {}", named(other)),
+            false => format!("from: C{other}.{port}, to: C{own}.in, sender: {}", named(other)),
+        };
+        changes.push(format!("{kind}: {{is: {kind}, {ends}"));
+    }
+    let lines = changes
+        .iter()
+        .map(|change| format!("          {change}, optional: true, parameters: {{rate: 1}}}}\n"));
+    format!("        changes:\n{}", lines.collect::<String>())
+}
+
+fn transition_to_change(rng: &mut Rng) -> String {
+    let (change, condition) = rng.pick(&[
+        ("Named", "steps < 100 * time"),
+        ("Numbered", "steps < 100 * time && random() < 0.3"),
+        ("Stop", "random() < 0.1"),
+        ("Leave", "fuel < 140 && random() < 0.2"),
+        ("Connect", "true"),
+        ("Disconnect", "n != 1"),
+    ]);
+    format!("{{to: {change}, condition: {condition}, arguments: {{rate: 'random_int(1, 6)'}}}}")
 }
 
 fn transition(rng: &mut Rng, local: &[&str]) -> String {
@@ -107,21 +163,33 @@ fn transition(rng: &mut Rng, local: &[&str]) -> String {
 #[test]
 fn event_graphs_agree_and_between_them_use_every_rule() {
     let (mut used, mut all) = (BTreeSet::new(), BTreeSet::new());
-    for seed in 0..4 {
-        let folder = Folder::with(&[("model.yaml", &event_graph(seed))]);
+    let mut kinds = BTreeSet::new();
+    for seed in 0..7 {
+        let folder = Folder::with(&[("model.yaml", &event_graph(seed, seed >= 4))]);
         for run_seed in ["1", "2", "18446744073709551615"] {
             let [outcome, _] = folder.both(0, &["model.yaml", "--seed", run_seed]);
             let rules = outcome.report["rules"].as_object().unwrap();
             all.extend(rules.keys().cloned());
             used.extend(rules.iter().filter(|(_, count)| **count != 0).map(|(rule, _)| rule.clone()));
+            kinds.extend(outcome.rows.into_iter().map(|[_, _, kind, ..]| kind));
         }
     }
     assert_eq!(used, all);
+    assert!(["created", "ended", "connected", "disconnected"].iter().all(|kind| kinds.contains(*kind)));
 }
 
 #[test]
 fn a_saved_state_continues_as_an_unbroken_run_would() {
-    let folder = Folder::with(&[("model.yaml", &event_graph(0))]);
+    continues_in_parts(&event_graph(0, false));
+}
+
+#[test]
+fn a_saved_state_keeps_the_processes_and_channels_that_have_come_and_gone() {
+    continues_in_parts(&event_graph(4, true));
+}
+
+fn continues_in_parts(model: &str) {
+    let folder = Folder::with(&[("model.yaml", model)]);
     let whole = folder.simulate(0, &["model.yaml", "--seed", "5"]);
     for back_ends in
         [["rules", "rules", "rules"], ["native", "rules", "native"], ["rules", "native", "rules"]]

@@ -1,6 +1,7 @@
 //! The product as its users meet it: the command line, the bundled formalism and exported programs.
 
 mod cases;
+mod changes;
 mod checks;
 mod commands;
 mod devs_generated;

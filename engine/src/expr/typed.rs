@@ -170,6 +170,7 @@ pub enum Comparison {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GraphFunction {
     Id,
+    Alias,
     TypeOf,
     Rank,
     Position,

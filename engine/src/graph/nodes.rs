@@ -1,7 +1,7 @@
 //! Creating, deleting, listing and naming nodes.
 
 use super::{Change, Graph, NONE, NodeSlot, fill_row, with_defaults};
-use crate::ids::{NodeId, NodeTypeId, TypeSet};
+use crate::ids::{Element, NodeId, NodeTypeId, TypeSet};
 use crate::value::Value;
 use graphwright_runtime::Text;
 use std::sync::Arc;
@@ -60,6 +60,16 @@ impl Graph {
         match self.names.get(serial as usize) {
             Some(name) => name.clone(),
             None => format!("_{}", self.fresh_number(serial)).into(),
+        }
+    }
+
+    /// What a run calls it: its first `alias` attribute or, if that is empty, its id.
+    pub fn alias(&self, node: NodeId) -> Text {
+        let mut attributes = self.metamodel[self.type_of(node)].attributes.values();
+        let alias = attributes.find(|&&id| self.metamodel[id].alias);
+        match alias.map(|&id| self.get(Element::Node(node), id).as_text()) {
+            Some(alias) if !alias.is_empty() => alias.clone(),
+            _ => self.name(node),
         }
     }
 

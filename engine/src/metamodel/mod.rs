@@ -107,6 +107,8 @@ pub struct Attribute {
     pub required: bool,
     /// A node in a file that leaves it out gets the last part of its id.
     pub from_id: bool,
+    /// Unless it is empty, a run calls the node by this and not by its id.
+    pub alias: bool,
     /// A file gives it a type. Rules see a record with one value of that type.
     pub holds_type: bool,
     /// It defines functions for the code of its node, and of all that the node contains.
@@ -136,8 +138,6 @@ pub struct Time {
     pub events: Vec<(String, Span)>,
     /// The attribute of the clock's node in which the rules count events themselves.
     pub counter: Option<AttributeId>,
-    /// The attribute that names a node in the report, in place of its id.
-    pub names: Option<(NodeTypeId, AttributeId)>,
     /// The attributes that a run reports, each on the nodes of one type.
     pub variables: Vec<(NodeTypeId, AttributeId)>,
 }

@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use std::sync::Arc;
 
-pub const TIME_KEYS: [&str; 5] = ["clock", "end", "events", "variables", "names"];
+pub const TIME_KEYS: [&str; 4] = ["clock", "end", "events", "variables"];
 pub const METAMODEL_KEYS: [&str; 12] = [
     "name", "doc", "extends", "rules", "types", "enums", "records", "code", "time", "strict", "view",
     "export",
@@ -148,20 +148,8 @@ impl Metamodel {
             None => None,
         };
         let events = fields.items("events").filter(|_| counter.is_none()).map(rule).collect::<Result<_>>()?;
-        let names = fields.get("names").map(|path| match self.attribute_path(path)? {
-            found if self[found.1].ty == Type::Str => Ok(found),
-            _ => Err(path.error("a name is a string attribute")),
-        });
         let variables = fields.items("variables").map(|path| self.attribute_path(path));
-        Ok(Time {
-            holder,
-            clock,
-            end,
-            events,
-            counter,
-            names: names.transpose()?,
-            variables: variables.collect::<Result<_>>()?,
-        })
+        Ok(Time { holder, clock, end, events, counter, variables: variables.collect::<Result<_>>()? })
     }
 
     fn attribute_path(&self, node: Node<'_>) -> Result<(NodeTypeId, AttributeId)> {

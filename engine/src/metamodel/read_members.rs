@@ -9,7 +9,7 @@ use graphwright_runtime::Text;
 use indexmap::IndexMap;
 use internment::Intern;
 
-pub const ATTRIBUTE_KEYS: [&str; 6] = ["doc", "type", "enum", "default", "required", "from_id"];
+pub const ATTRIBUTE_KEYS: [&str; 7] = ["doc", "type", "enum", "default", "required", "from_id", "alias"];
 pub const EDGE_KEYS: [&str; 8] =
     ["doc", "to", "count", "incoming", "contains", "unique", "attributes", "view"];
 /// The most attributes in a metamodel, and the most edge types.
@@ -97,10 +97,11 @@ fn attribute(
         Some(_) => return Err(definition.error("an attribute has `type` or `enum`, not both").into()),
     };
     let flag = |key| fields.map_or(Ok(false), |fields| fields.flag(key));
-    let (required, from_id) = (flag("required")?, flag("from_id")?);
+    let (required, from_id, alias) = (flag("required")?, flag("from_id")?, flag("alias")?);
     let default = fields.and_then(|fields| fields.get("default"));
-    if from_id && (ty != Type::Str || matches!(owner, Owner::Edge(_))) {
-        return Err(key.error("only a string attribute of a node can have `from_id`").into());
+    if (from_id || alias) && (ty != Type::Str || matches!(owner, Owner::Edge(_))) {
+        let flag = if from_id { "from_id" } else { "alias" };
+        return Err(key.error(format!("only a string attribute of a node can have `{flag}`")).into());
     }
     if u8::from(required) + u8::from(from_id) + u8::from(default.is_some()) > 1 {
         return Err(key
@@ -117,6 +118,7 @@ fn attribute(
         default: zero,
         required,
         from_id,
+        alias,
         holds_type,
         holds_functions,
         slot: 0,

@@ -116,16 +116,6 @@ impl Model {
         Some(self.graph.get(Element::Node(self.clock()?), counter).as_int())
     }
 
-    /// What the report calls a node.
-    fn reported_name(&self, node: NodeId) -> Text {
-        match self.metamodel().time.as_ref().and_then(|time| time.names) {
-            Some((ty, name)) if self.metamodel()[ty].concrete.contains(self.graph.type_of(node)) => {
-                self.graph.get(Element::Node(node), name).as_text().clone()
-            }
-            _ => self.graph.name(node),
-        }
-    }
-
     /// False if the formalism has no clock.
     pub fn set_end_time(&mut self, end: f64) -> bool {
         let place = self.clock().zip(self.metamodel().time.as_ref().map(|time| time.end));
@@ -144,7 +134,7 @@ impl Model {
                     record @ Value::Record(_) => record.to_data(),
                     single => Data::map([(&metamodel[attribute].name, single.to_data())]),
                 };
-                variables.push((self.reported_name(node), record));
+                variables.push((self.graph.alias(node), record));
             }
         }
         variables

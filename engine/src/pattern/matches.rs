@@ -249,7 +249,7 @@ impl Matcher {
         Ok(values)
     }
 
-    /// The matches by the ids of their nodes and the positions of their edges, which depend neither
+    /// The matches by the aliases of their nodes and the positions of their edges, which depend neither
     /// on the plan nor on whether the state was saved. It also selects the stream to draw from.
     fn by_ids(
         &mut self,
@@ -270,7 +270,7 @@ impl Matcher {
             self.load(matches, index);
             let evaluator = &mut self.evaluator;
             keys.extend(
-                nodes.iter().map(|&node| Value::Str(evaluator.model.graph.name(evaluator.node(node)))),
+                nodes.iter().map(|&node| Value::Str(evaluator.model.graph.alias(evaluator.node(node)))),
             );
             for &edge in &edges {
                 keys.push(Value::Int(evaluator.model.graph.position(evaluator.edge(edge)).into()));

@@ -64,6 +64,7 @@ fn attribute() -> Json {
         ("default", anything(), "Its value where none is given."),
         ("required", flag(), "Whether models, and rules that create such an element, must give it."),
         ("from_id", flag(), "Whether this string defaults to the last part of the node's id."),
+        ("alias", flag(), "Whether a run calls the node by this string, unless it is empty."),
     ];
     let short = json!({"type": "string", "allOf": [defined("type")]});
     either([short, with_one_of(fields(&ATTRIBUTE_KEYS, &[], &keys), &["type", "enum"])])
@@ -102,7 +103,6 @@ fn time() -> Json {
             items(text()),
             "The rules that count as events, or the `Type.attribute` that counts them.",
         ),
-        ("names", attribute(), "The string that names a node in the report, as `Type.attribute`."),
         ("variables", items(attribute()), "What a run reports, each as `Type.attribute`."),
     ];
     fields(&TIME_KEYS, &["clock", "end"], &keys)

@@ -1,14 +1,17 @@
 //! The clock and the queue, and what an event can do while it occurs.
 
-use crate::events::Arguments;
-use crate::network::{Network, Process};
+use crate::events::{Arguments, HAS_CHANGES};
+use crate::network::Network;
+use crate::structure::{Process, Structure};
 use graphwright_runtime::queue::{EventQueue, Turn};
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Data, Fault, FromData, Place, Record, Stream, Text, ToData};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// Stands for no arguments.
 const NONE: u64 = u64::MAX;
+/// The queue is not swept for fewer processes that have ended.
+const FEWEST_TO_SWEEP: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Event {
@@ -34,6 +37,9 @@ impl Event {
 #[derive(Default)]
 pub struct Kernel {
     pub network: Network,
+    pub structure: Structure,
+    /// The streams that have been drawn from, of names that no process has now.
+    pub idle_streams: HashMap<Text, Stream>,
     pub clock_id: Text,
     pub seed: u64,
     /// How many events have occurred.
@@ -50,6 +56,8 @@ pub struct Kernel {
     /// The events that a transition may still cancel, by receiver and kind. A cancelled event
     /// leaves only this map, and is passed over when the queue comes to it.
     pending: BTreeMap<(u32, u32), BTreeMap<Turn, Event>>,
+    /// How many events the last sweep left.
+    kept: usize,
 }
 
 impl Kernel {
@@ -118,11 +126,49 @@ impl Kernel {
     pub fn take_next(&mut self) -> Option<Event> {
         loop {
             let (turn, event) = self.queue.pop(self.final_time)?;
-            if !self.can_be_cancelled(event) || self.withdraw(turn, event) {
-                self.time = turn.time();
-                return Some(event);
+            if self.can_be_cancelled(event) && !self.withdraw(turn, event) {
+                continue;
             }
+            if self.is_dropped(event) {
+                self.take_arguments(event);
+                continue;
+            }
+            self.time = turn.time();
+            return Some(event);
         }
+    }
+
+    /// DropEvent. An event for a process that has ended stays until its turn or the next sweep.
+    #[inline(always)]
+    fn is_dropped(&self, event: Event) -> bool {
+        HAS_CHANGES && self.structure.has_ended[event.receiver() as usize]
+    }
+
+    /// Builds the queue again without the events that will not occur. It waits until more processes
+    /// have ended than there are others and events, so each pays a constant share.
+    pub fn sweep_if_worthwhile(&mut self) {
+        if self.structure.lately_ended.len() < FEWEST_TO_SWEEP.max(self.kept + self.structure.by_name.len()) {
+            return;
+        }
+        let (events, until_look) = (self.queued().collect::<Vec<_>>(), self.until_look());
+        let mut arguments = std::mem::take(&mut self.arguments);
+        (self.queue, self.free_arguments, self.pending) = Default::default();
+        self.kept = events.len();
+        for (turn, event) in events {
+            let arguments = arguments.get_mut(event.arguments as usize).and_then(Option::take);
+            self.enqueue(event.receiver(), event.kind(), turn.time(), turn.priority(), arguments);
+        }
+        self.look_after(until_look);
+        self.structure.free_numbers();
+    }
+
+    fn until_look(&self) -> i64 {
+        self.next_look.saturating_sub(self.queue.serial() as i64)
+    }
+
+    /// The next look at the clock comes when this many more events have been queued.
+    pub fn look_after(&mut self, events: i64) {
+        self.next_look = events.saturating_add(self.queue.serial() as i64);
     }
 
     /// The events to come, in their order.
@@ -133,6 +179,7 @@ impl Kernel {
             .sorted()
             .into_iter()
             .filter(move |&(turn, event)| !self.can_be_cancelled(event) || is_pending(turn, event))
+            .filter(|&(_, event)| !self.is_dropped(event))
     }
 }
 
@@ -165,7 +212,7 @@ pub struct Occurrence<'a> {
 impl Occurrence<'_> {
     #[inline(always)]
     pub fn process(&mut self) -> &mut Process {
-        &mut self.kernel.network.processes[self.event.receiver() as usize]
+        &mut self.kernel.structure.processes[self.event.receiver() as usize]
     }
 
     #[inline(always)]
@@ -179,8 +226,9 @@ impl Occurrence<'_> {
     }
 
     #[inline(never)]
-    fn add_row(&mut self, component: Option<Text>, kind: &str, name: &str, value: Option<Data>) {
-        let (time, component) = (self.kernel.time, component.unwrap_or_else(|| self.process().id.clone()));
+    pub fn add_row(&mut self, component: Option<Text>, kind: &str, name: &str, value: Option<Data>) {
+        let own_name = || self.kernel.structure.name(self.event.receiver()).clone();
+        let (time, component) = (self.kernel.time, component.unwrap_or_else(own_name));
         if let Some(rows) = &mut self.trace {
             Row { time, component, kind: kind.into(), name: name.into(), value }.expand(rows);
         }
@@ -242,8 +290,8 @@ impl Occurrence<'_> {
             if std::mem::replace(&mut kernel.last_look, due) == due {
                 return Err(endless_chain().at(place));
             }
-            let allowed = kernel.instant_limit.saturating_add(100 * kernel.network.processes.len() as i64);
-            kernel.next_look = serial.saturating_add(allowed);
+            kernel
+                .look_after(kernel.instant_limit.saturating_add(100 * kernel.structure.by_name.len() as i64));
         }
         Ok(())
     }
@@ -272,20 +320,32 @@ impl Occurrence<'_> {
     ) {
         let kind = self.kernel.network.numbers[target];
         for pin in 0..self.process().outlets.len() {
-            let Process { outlets, stream, .. } = self.process();
-            let channels = match (ports.contains(&outlets[pin].port), outlets[pin].receivers.len()) {
-                (false, _) => continue,
-                (true, count @ 2..) if !outlets[pin].broadcasts => {
-                    let chosen = stream.choose(count);
-                    chosen..chosen + 1
+            let outlet = &self.process().outlets[pin];
+            match (ports.contains(&outlet.port), outlet.channels.len()) {
+                (false, _) | (true, 0) => {}
+                (true, 1) => {
+                    let receiver = outlet.channels.first_receiver();
+                    self.kernel.enqueue(receiver, kind, due, priority, arguments.clone().pack());
                 }
-                (true, count) => 0..count,
-            };
-            for channel in channels {
-                let receiver = self.process().outlets[pin].receivers[channel];
-                self.kernel.enqueue(receiver, kind, due, priority, arguments.clone().pack());
+                (true, _) => self.send_among(pin, kind, due, priority, arguments.clone().pack()),
             }
         }
+    }
+
+    /// FollowChannel or BroadcastEvent, at a pin with several channels.
+    #[inline(never)]
+    fn send_among(&mut self, pin: usize, kind: u32, due: f64, priority: i16, arguments: Option<Arguments>) {
+        let Process { outlets, stream, .. } = self.process();
+        let outlet = &mut outlets[pin];
+        if !outlet.broadcasts {
+            let chosen = outlet.channels.nth(stream.choose(outlet.channels.len()));
+            return self.kernel.enqueue(chosen.receiver, kind, due, priority, arguments);
+        }
+        let channels = std::mem::take(&mut outlet.channels);
+        for channel in channels.iter() {
+            self.kernel.enqueue(channel.receiver, kind, due, priority, arguments.clone());
+        }
+        self.process().outlets[pin].channels = channels;
     }
 
     /// CancelEvent. With `wanted`, only an event that has those arguments is cancelled.

@@ -12,13 +12,18 @@
 //! # Ok::<(), simulator::Fault>(())
 //! ```
 
+// A model need not use all that an event can do, so some of these have dead code.
+#[allow(dead_code)]
+mod changes;
+mod channels;
 pub mod code;
 mod events;
-// A model need not use all that an event can do.
 #[allow(dead_code)]
 mod kernel;
 mod network;
+mod processes;
 mod state;
+mod structure;
 
 pub use graphwright_runtime::simulator::Simulator;
 pub use graphwright_runtime::trace::Row;
@@ -47,8 +52,10 @@ impl Simulation {
                 self.kernel.time
             )));
         }
-        let network = &mut self.kernel.network;
-        let (receiver, kind) = (network.process(process)?, network.kind(event, ""));
+        let Some(&receiver) = self.kernel.structure.by_name.get(process) else {
+            return Err(Fault::new(format!("there is no process `{process}`")));
+        };
+        let kind = self.kernel.network.kind(event, "");
         self.kernel.enqueue(receiver, kind, time, 0, Some(Arguments::Declared(arguments)));
         Ok(())
     }
@@ -99,12 +106,15 @@ impl Simulator for Simulation {
     }
 
     fn component(&self) -> Option<Text> {
-        self.last.map(|process| self.kernel.network.processes[process as usize].id.clone())
+        self.last.map(|process| self.kernel.structure.name(process).clone())
     }
 
     fn variables(&self) -> Vec<(Text, Data)> {
-        let processes = self.kernel.network.processes.iter();
-        let private = processes.map(|process| (process.id.clone(), self.variables.of(process).to_data()));
+        let structure = &self.kernel.structure;
+        let private = structure.in_order().into_iter().map(|process| {
+            let (variables, _) = self.variables.of(&structure.processes[process as usize]);
+            (structure.name(process).clone(), variables.to_data())
+        });
         private.chain([(self.kernel.clock_id.clone(), self.variables.shared().to_data())]).collect()
     }
 

@@ -1,26 +1,27 @@
-//! Processes, their channels, and what each behaviour does with each kind of event.
+//! Classes, their ports, and what each behaviour does with each kind of event.
 
+use crate::channels::Channels;
+use crate::structure::Outlet;
 use graphwright_runtime::saved::{Node, SavedModel};
-use graphwright_runtime::{Fault, Stream, Text};
-use std::collections::HashMap;
+use graphwright_runtime::{Fault, Text};
+use std::collections::{BTreeMap, HashMap};
 
-pub struct Process {
+pub struct Class {
     pub id: Text,
-    /// The index in the model of its class.
-    pub class: u32,
-    /// Its place among the processes of that class.
-    pub slot: u32,
-    pub stream: Stream,
-    /// Its output pins, in their order.
-    pub outlets: Box<[Outlet]>,
+    /// How many of its processes have been created without a name.
+    pub numbered: i64,
+    pub first_behaviour: u32,
+    /// The indexes in the model of its ports.
+    pub inputs: Vec<u32>,
+    pub outputs: Vec<u32>,
 }
 
-pub struct Outlet {
-    /// The index in the model of its port.
-    pub port: u32,
-    pub broadcasts: bool,
-    /// For a broadcast in the order written; for a random choice by the id of the input pin.
-    pub receivers: Box<[u32]>,
+pub struct Port {
+    pub id: Text,
+    pub name: Text,
+    /// The index in the model of its class.
+    pub class: u32,
+    broadcasts: bool,
 }
 
 /// A name and, for INVOKE, a behaviour.
@@ -50,60 +51,53 @@ pub struct Behaviour {
 
 #[derive(Default)]
 pub struct Network {
-    pub processes: Vec<Process>,
+    /// By index in the model.
+    pub classes: BTreeMap<u32, Class>,
+    pub ports: BTreeMap<u32, Port>,
     pub behaviours: Vec<Behaviour>,
     pub kinds: Vec<Kind>,
     /// By process: its behaviour. Every event reads this first, so it is kept apart.
     pub current: Vec<u32>,
     /// By kind and then by behaviour, as far as they have been needed.
     reactions: Vec<Option<Reaction>>,
-    /// By index in the model: the kind of an event, or the number of a behaviour, of a process or
-    /// of the process that has a pin.
+    /// By index in the model: the kind of an event, or the number of a behaviour or of a process.
     pub numbers: Vec<u32>,
     kinds_by_name: HashMap<(Text, Text), u32>,
-    processes_by_id: HashMap<Text, u32>,
     /// From the name of an event type to that of the type that it extends.
     parents: HashMap<Text, Text>,
 }
 
 impl Network {
-    /// `add_variables` keeps the variables of a process, and returns its slot.
-    pub fn read(
-        model: &mut SavedModel,
-        mut add_variables: impl FnMut(u32, Node<'_>) -> Result<u32, Fault>,
-    ) -> Result<Self, Fault> {
-        let mut streams = std::mem::take(&mut model.streams);
+    pub fn read(model: &SavedModel) -> Result<Self, Fault> {
         let mut network = Self { numbers: vec![0; model.nodes.len()], ..Self::default() };
         for node in model.all("EventType") {
             for parent in node.targets("extends")? {
                 network.parents.insert(node.get("name")?, parent.get("name")?);
             }
         }
-        for class in model.all("ProcessClass") {
-            for behaviour in class.targets("behaviours")? {
-                network.add_behaviour(class, behaviour)?;
-            }
-        }
-        for (number, process) in (0..).zip(model.all("Process")) {
-            network.processes_by_id.insert(process.id().clone(), number);
-            for node in process.targets("pins")?.into_iter().chain([process]) {
-                network.numbers[node.index] = number;
-            }
-        }
-        for node in model.all("Process") {
-            let class = node.target("instance_of")?.index as u32;
-            let pins = node.targets("pins")?.into_iter().filter(|pin| pin.is("OutputPin"));
-            let process = Process {
-                id: node.id().clone(),
-                class,
-                slot: add_variables(class, node)?,
-                stream: streams.get(node.id()).clone(),
-                outlets: pins.map(|pin| network.outlet(pin)).collect::<Result<_, _>>()?,
-            };
-            network.processes.push(process);
-            network.current.push(network.numbers[node.target("current")?.index]);
-        }
+        model.all("ProcessClass").try_for_each(|class| network.add_class(class))?;
         Ok(network)
+    }
+
+    fn add_class(&mut self, node: Node<'_>) -> Result<(), Fault> {
+        let mut class = Class {
+            id: node.id().clone(),
+            numbered: node.get("numbered")?,
+            first_behaviour: self.behaviours.len() as u32,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        };
+        for behaviour in node.targets("behaviours")? {
+            self.add_behaviour(node, behaviour)?;
+        }
+        for port in node.targets("ports")? {
+            let (id, name, is_output) = (port.id().clone(), port.get("name")?, port.is("OutputPort"));
+            let broadcasts = is_output && port.get("broadcast")?;
+            self.ports.insert(port.index as u32, Port { id, name, class: node.index as u32, broadcasts });
+            if is_output { &mut class.outputs } else { &mut class.inputs }.push(port.index as u32);
+        }
+        self.classes.insert(node.index as u32, class);
+        Ok(())
     }
 
     fn add_behaviour(&mut self, class: Node<'_>, node: Node<'_>) -> Result<(), Fault> {
@@ -124,18 +118,13 @@ impl Network {
         Ok(())
     }
 
-    fn outlet(&self, pin: Node<'_>) -> Result<Outlet, Fault> {
-        let (port, mut ends) = (pin.target("instance_of")?, pin.targets("channel")?);
-        let broadcasts: bool = port.get("broadcast")?;
-        if !broadcasts {
-            ends.sort_by_key(|end| end.id());
-        }
-        let receivers = ends.iter().map(|end| self.numbers[end.index]).collect();
-        Ok(Outlet { port: port.index as u32, broadcasts, receivers })
+    pub fn class_mut(&mut self, class: u32) -> &mut Class {
+        self.classes.get_mut(&class).expect("the generated code names only classes of the model")
     }
 
-    pub fn process(&self, id: &str) -> Result<u32, Fault> {
-        self.processes_by_id.get(id).copied().ok_or_else(|| Fault::new(format!("there is no process `{id}`")))
+    /// A pin of this port, without channels.
+    pub fn outlet(&self, port: u32) -> Outlet {
+        Outlet { port, broadcasts: self.ports[&port].broadcasts, channels: Channels::default() }
     }
 
     pub fn kind(&mut self, name: &str, behaviour: &str) -> u32 {

@@ -3,6 +3,7 @@
 use crate::events::{Arguments, CANCELLED, INSTANT_LIMIT, Variables};
 use crate::kernel::Kernel;
 use crate::network::Network;
+use crate::processes;
 use graphwright_runtime::saved::SavedModel;
 use graphwright_runtime::{Data, Fault, Text, ToData};
 
@@ -13,7 +14,8 @@ pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
     kernel.seed = seed.unwrap_or(model.streams.seed());
     model.streams.reseed(kernel.seed);
     let mut variables = Variables::new(model.the("GlobalTime")?)?;
-    kernel.network = Network::read(&mut model, |class, process| variables.add(class, process))?;
+    kernel.network = Network::read(&model)?;
+    processes::read(&model, &mut kernel, &mut variables)?;
     for &target in CANCELLED {
         kernel.network.kinds[kernel.network.numbers[target] as usize].can_be_cancelled = true;
     }
@@ -30,8 +32,7 @@ pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
         event = event.target("next")?;
     }
     // This queue numbers its events from 0.
-    let until_look = queue.get::<i64>("next_look")?.saturating_sub(queue.get("serial")?);
-    kernel.next_look = until_look.saturating_add(kernel.queue.serial() as i64);
+    kernel.look_after(queue.get::<i64>("next_look")?.saturating_sub(queue.get("serial")?));
     kernel.last_look = queue.get("last_look")?;
     kernel.instant_limit = INSTANT_LIMIT;
     Ok((kernel, variables))
@@ -40,16 +41,9 @@ pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
 /// `failed` is the process whose event was cut short, if one was.
 pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Result<SavedModel, Fault> {
     let (mut model, network) = (SavedModel::parse(MODEL)?, &kernel.network);
-    model.streams.reseed(kernel.seed);
     let (mut next, bottom) = (model.the("Top")?.id().clone(), model.the("Bottom")?.index);
     let (clock, queue) = (model.the("GlobalTime")?.index, model.the("EventQueue")?.index);
-    for (process, &behaviour) in network.processes.iter().zip(&network.current) {
-        let index = model.node(&process.id)?.index;
-        let node = &mut model.nodes[index].1;
-        node.set("variables", variables.of(process).to_declaration());
-        node.set("current", network.behaviours[behaviour as usize].id.to_data());
-        model.streams.set(process.id.clone(), process.stream.clone());
-    }
+    let processes::Written { ids, gone } = processes::write(&mut model, kernel, variables)?;
     let mut added = Vec::new();
     for (turn, event) in kernel.queued().collect::<Vec<_>>().into_iter().rev() {
         let (kind, id) = (&network.kinds[event.kind() as usize], model.fresh_id());
@@ -66,11 +60,11 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
             ),
             ("behaviour", kind.behaviour.to_data()),
             ("next", std::mem::replace(&mut next, id.clone()).to_data()),
-            ("receiver", network.processes[event.receiver() as usize].id.to_data()),
+            ("receiver", ids[event.receiver() as usize].to_data()),
         ]);
         added.push((id, node));
     }
-    if let Some(process) = failed.map(|process| network.processes[process as usize].id.to_data()) {
+    if let Some(process) = failed.map(|process| ids[process as usize].to_data()) {
         added.push((
             model.fresh_id(),
             Data::map([("is", Data::text("ExecutionPointer")), ("process", process)]),
@@ -82,12 +76,13 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
         (clock, "final_time", Data::Float(kernel.final_time)),
         (clock, "variables", variables.shared().to_declaration()),
         (queue, "serial", Data::Int(kernel.queue.serial() as i64)),
+        (queue, "processes", Data::Int(kernel.structure.by_name.len() as i64)),
         (queue, "last_look", Data::Float(kernel.last_look)),
         (queue, "next_look", Data::Int(kernel.next_look)),
     ] {
         model.nodes[node].1.set(key, value);
     }
-    model.nodes.retain(|(_, node)| node.get("is") != Some(&Data::text("Event")));
+    model.nodes.retain(|(id, node)| node.get("is") != Some(&Data::text("Event")) && !gone.contains(id));
     model.nodes.extend(added.into_iter().rev());
     Ok(model)
 }

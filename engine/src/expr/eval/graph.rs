@@ -37,6 +37,7 @@ impl Evaluator {
         let first = &arguments[0];
         Ok(match function {
             F::Id => Value::Str(graph.name(first.as_node())),
+            F::Alias => Value::Str(graph.alias(first.as_node())),
             F::TypeOf => Value::Str(graph.metamodel()[graph.type_of(first.as_node())].name.clone()),
             F::Rank => Value::Int(graph.serial(first.as_node()) as i64),
             F::Position => Value::Int(graph.position(first.as_edge()).into()),

@@ -173,7 +173,7 @@ impl Evaluator {
     /// The name of the current component, if the rule has one.
     pub fn component_name(&self) -> Option<Text> {
         match self.component {
-            Component::Node(node) => Some(self.model.graph.name(node)),
+            Component::Node(node) => Some(self.model.graph.alias(node)),
             Component::Named => Some(self.component_name.clone()),
             Component::None => None,
         }

@@ -13,8 +13,9 @@ use crate::value::{Access, Type, Value, intern};
 use graphwright_runtime::report::counted;
 
 /// Each with how it is called.
-pub const GRAPH_FUNCTIONS: [(&str, &str); 23] = [
+pub const GRAPH_FUNCTIONS: [(&str, &str); 24] = [
     ("id", "id(node)"),
+    ("alias", "alias(node)"),
     ("type_of", "type_of(node)"),
     ("rank", "rank(node)"),
     ("position", "position(edge)"),
@@ -78,6 +79,7 @@ impl<'a> Lowerer<'a> {
         let (function, ty) = match (name, &types[..]) {
             _ if types.contains(&Type::Unknown) => return Ok(self.postponed(span)),
             ("id", [Node(_)]) => (F::Id, Type::Str),
+            ("alias", [Node(_)]) => (F::Alias, Type::Str),
             ("type_of", [Node(_)]) => (F::TypeOf, Type::Str),
             ("rank", [Node(_)]) => (F::Rank, Type::Int),
             ("position", [Edge(_)]) => (F::Position, Type::Int),
@@ -146,7 +148,7 @@ impl<'a> Lowerer<'a> {
         }
         if let Type::Node(_) = arguments[0].ty {
             arguments[0] =
-                Expr::new(Kind::Graph(GraphFunction::Id, vec![arguments[0].clone()]), Type::Str, span);
+                Expr::new(Kind::Graph(GraphFunction::Alias, vec![arguments[0].clone()]), Type::Str, span);
         }
         if let [_, _, Expr { ty: Type::AnyRecord | Type::Record(_), .. }] = arguments[..] {
             arguments.insert(2, literal(Value::Str(intern("")), span));
