@@ -7,8 +7,9 @@ use crate::pattern::Matcher;
 use crate::rules::{Check, RuleSet};
 use crate::run::{Repaired, repair};
 use crate::text::yaml::{Document, Node};
-use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity};
+use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity, Span};
 use crate::view::{Picture, Views, draw_model};
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -124,12 +125,21 @@ impl Formalism {
 
     fn findings(&self, model: &Model, wanted: impl Fn(&Check) -> bool) -> Vec<Diagnostic> {
         let (mut findings, mut matcher) = (model.nonconformities(), self.matcher(model.clone()));
+        let (place, mut faulty_code) =
+            (|it: &Diagnostic| it.span.as_ref().map(Span::to_string), FxHashSet::default());
         for (name, check) in self.rules.checks.iter().filter(|(_, check)| wanted(check)) {
+            let earlier = findings.len();
             if let Err(unwind) = check.run(name, &mut matcher, &mut findings) {
                 let mut fault =
                     matcher.evaluator.fault(unwind).with_note("so this check could not be finished");
                 fault.check = Some(name.to_string());
                 findings.push(fault);
+            } else if check.is_about_code() {
+                // One fault in code is reported by the first check that finds it.
+                let mut own = findings.split_off(earlier);
+                own.retain(|finding| !faulty_code.contains(&place(finding)));
+                faulty_code.extend(own.iter().map(place));
+                findings.extend(own);
             }
         }
         Diagnostics(findings).finish().err().unwrap_or_default().0

@@ -15,7 +15,7 @@ mod typed;
 pub use builtins::{Builtin, Mutator, Sort};
 pub use eval::{Evaluator, Operand, Outcome, Thunk, Unwind, compile_statements};
 pub use held::compile_held;
-pub use lower::{Binding, Effects, Scope};
+pub use lower::{Binding, Effects, Scope, read_only_message};
 pub use parse::{code_length, parse_expression, parse_functions, parse_script, parse_template};
 pub use syntax::{Ast, Functions};
 pub use typed::{

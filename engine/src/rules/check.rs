@@ -1,16 +1,17 @@
 //! Checks: patterns whose matches are findings.
 
 use super::{Rewrite, rewrite_keys};
-use crate::expr::{Effects, Expr, HeldCall, Kind, Outcome, parse_expression};
+use crate::expr::{Effects, Expr, HeldCall, Kind, Outcome, parse_expression, read_only_message};
 use crate::ids::Register;
 use crate::pattern::{Context, Matcher, PATTERN_KEYS, Plan};
 use crate::text::yaml::Node;
 use crate::text::{Diagnostic, Diagnostics, Result, Severity};
-use crate::value::{Type, Value};
+use crate::value::{Access, Type, Value};
 
 /// The keys of a check.
 pub fn check_keys() -> Vec<&'static str> {
-    [PATTERN_KEYS, ["doc", "at", "severity", "message", "hint", "compiles", "repair"]].concat()
+    [&PATTERN_KEYS[..], &["doc", "at", "severity", "message", "hint", "compiles", "changes", "repair"]]
+        .concat()
 }
 
 pub struct Check {
@@ -24,6 +25,8 @@ pub struct Check {
     hint: Option<Expr>,
     /// With this, a match is a finding only if the code that it would run does not compile.
     compiles: Option<Box<HeldCall>>,
+    /// And with this, only if the reason is that the code changes this record.
+    changes: Option<String>,
     /// The named nodes, for a finding that has no `message` or no `at`.
     named: Vec<(String, Register)>,
 }
@@ -46,7 +49,11 @@ impl Check {
                 .into()),
             None => Rewrite::read(repair.fields("a repair", &rewrite_keys())?, context.clone()),
         };
+        let compiles = fields.get("compiles").map(|node| errors.keep(context.read_held_call(node)));
+        let changes = fields.get("changes").filter(|_| !matches!(compiles, Some(None)));
+        let compiles = compiles.flatten();
         let check = Self {
+            changes: changes.and_then(|node| errors.keep(read_changed(node, compiles.as_deref()))),
             repair: fields.get("repair").and_then(|node| errors.keep(read_repair(node))),
             severity: fields
                 .get("severity")
@@ -55,7 +62,7 @@ impl Check {
             at: fields.get("at").and_then(|node| errors.keep(read_place(node, &context))),
             message: fields.get("message").and_then(|node| errors.keep(context.read_template(node))),
             hint: fields.get("hint").and_then(|node| errors.keep(context.read_template(node))),
-            compiles: fields.get("compiles").and_then(|node| errors.keep(context.read_held_call(node))),
+            compiles,
             named: nodes
                 .filter(|(variable, _)| variable.is_named())
                 .map(|(variable, at)| (variable.name.clone(), at))
@@ -106,9 +113,12 @@ impl Check {
                 ))
             }
         };
+        if self.changes.as_ref().is_some_and(|record| finding.message != read_only_message(record)) {
+            return Ok(None);
+        }
         let mut text = |template: &Expr| evaluator.inspect(template, |text| text.as_text().to_string());
         match self.message.as_ref().map(&mut text).transpose()? {
-            Some(message) if self.compiles.is_some() => finding.notes.push(message),
+            Some(message) if self.compiles.is_some() && self.changes.is_none() => finding.notes.push(message),
             Some(message) => finding.message = message,
             None => {}
         }
@@ -128,6 +138,18 @@ impl Check {
     }
 }
 
+fn read_changed(node: Node<'_>, call: Option<&HeldCall>) -> Result<String> {
+    let alone = || node.error("`changes` is about held code").with_hint("name that code in `compiles`");
+    let (scope, name) = (&call.ok_or_else(alone)?.signature.scope, node.name()?);
+    let read_only = scope.iter().filter(|(_, access)| *access == Access::Read).map(|(name, _)| name);
+    match read_only.clone().any(|other| other == name) {
+        true => Ok(name.into()),
+        false => Err(node
+            .error(format!("`{name}` is not a record that this code may only read"))
+            .suggesting(name, read_only)),
+    }
+}
+
 fn read_place(node: Node<'_>, context: &Context<'_>) -> Result<Expr> {
     match context.read_expression(node, None)? {
         place @ Expr { ty: Type::Node(_) | Type::Edge(_) | Type::Code(_), .. } => Ok(place),
@@ -140,7 +162,7 @@ fn read_place(node: Node<'_>, context: &Context<'_>) -> Result<Expr> {
 impl Context<'_> {
     /// Reads `run(code, ...)`, for a reader that wants the code compiled and not run.
     pub fn read_held_call(&self, node: Node<'_>) -> Result<Box<HeldCall>> {
-        match self.lower(&parse_expression(&node.snippet("a call of `run`")?)?, None, Effects::ALL)?.kind {
+        match self.lower(&parse_expression(&node.snippet("a call of `run`")?)?, None, Effects::UNRUN)?.kind {
             Kind::Run(call) => Ok(call),
             _ => Err(node
                 .error("expected a call of `run`")

@@ -97,6 +97,7 @@ fn check() -> Json {
         ("message", text(), "What is wrong, as text with `${expression}` in it."),
         ("hint", text(), "What to do about it, as text with `${expression}` in it."),
         ("compiles", text(), "A call of `run`. A match is a finding only if that code does not compile."),
+        ("changes", text(), "With `compiles`, a record. Only code that changes it is a finding."),
         ("repair", defined("rewrite"), "What `check --fix` does at a finding."),
     ];
     fields(&check_keys(), &[], &[keys, pattern()].concat())

@@ -98,7 +98,7 @@ impl Picture {
         let shown = left.iter().map(|&part| (part, if is_gone(part) { DELETED } else { KEPT }));
         let notes = clauses(
             rule,
-            &["params", "let", "where", "order", "injective", "semantics", "compiles", "message"],
+            &["params", "let", "where", "order", "injective", "semantics", "compiles", "changes", "message"],
         );
         self.add_panel(row, if is_check { "match" } else { "LHS" }, &sketch, shown, notes);
         if !is_check {

@@ -152,11 +152,16 @@ impl Lowerer<'_> {
         });
         match read_only {
             Some((name, _)) => Err(span
-                .error(format!("this code may read `{name}`, but not change them"))
+                .error(read_only_message(name))
                 .with_hint("make the change in code that may, or copy the value with `let`")),
             None => Ok(Root::Scope(record)),
         }
     }
+}
+
+/// What code is told that changes a record which it may only read.
+pub fn read_only_message(record: &str) -> String {
+    format!("this code may read `{record}`, but not change them")
 }
 
 pub fn only_in_do(span: &Span, problem: &str) -> Diagnostic {

@@ -192,9 +192,10 @@ impl<'a> Lowerer<'a> {
         let converted = given.into_iter().zip(wanted).map(|(argument, (_, ty))| self.convert(argument, ty));
         let mut records = converted.collect::<Result<Vec<_>>>()?;
         let arguments = records.split_off(signature.scope.len());
-        for (record, (name, _)) in
-            records.iter().zip(&signature.scope).filter(|(_, (_, access))| *access == Access::Write)
-        {
+        let written =
+            records.iter().zip(&signature.scope).filter(|(_, (_, access))| *access == Access::Write);
+        let is_run = self.effects.is_run;
+        for (record, (name, _)) in written.filter(|_| is_run) {
             if !matches!(record.kind, Kind::Attribute(_) | Kind::Local(_)) {
                 let error = record.span.error(format!("the code may change its `{name}`"));
                 return Err(error.with_hint("give it an attribute of a matched element, or a variable"));

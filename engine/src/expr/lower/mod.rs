@@ -12,6 +12,8 @@ mod convert;
 mod graph;
 mod operators;
 
+pub use change::read_only_message;
+
 use super::syntax::{Ast, Definition, Form, Functions};
 use super::{Expr, Function, Kind, Routine};
 use crate::ids::Register;
@@ -43,13 +45,16 @@ pub enum Binding {
 pub struct Effects {
     draw: bool,
     change: bool,
+    is_run: bool,
 }
 
 impl Effects {
-    pub const NONE: Self = Self { draw: false, change: false };
-    pub const DRAW: Self = Self { draw: true, change: false };
+    pub const NONE: Self = Self { draw: false, change: false, is_run: true };
+    pub const DRAW: Self = Self { draw: true, ..Self::NONE };
     /// Draw, change attributes and write trace rows.
-    pub const ALL: Self = Self { draw: true, change: true };
+    pub const ALL: Self = Self { change: true, ..Self::DRAW };
+    /// For a call whose held code is only compiled, and so needs no place to keep what it writes.
+    pub const UNRUN: Self = Self { is_run: false, ..Self::ALL };
 }
 
 /// The names that code can use.
