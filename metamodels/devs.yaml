@@ -6,6 +6,7 @@ doc: |
   components. A run builds a tree of processors from the top class, a simulator for each atomic
   component and a coordinator for each coupled one, and those exchange messages.
 rules:
+  - ../rules/devs/checks.yaml
   - ../rules/devs/simulator.yaml
   - ../rules/devs/structure.yaml
 strict: true

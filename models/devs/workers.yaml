@@ -21,6 +21,8 @@ nodes:
 
   Shop:
     is: Coupled
+    inputs: {stop: string}
+    outputs: {total: int}
     components:
       clock: {of: Generator, parameters: {first: 2, period: 2, start: 1}}
       sink: Summer
@@ -34,5 +36,7 @@ nodes:
       - w.out -> sink.terms
       - {link: clock.out -> add w, when: value % 2 == 1}
       - {link: w.out -> remove w, translate: sender}
+      - stop -> clock.stop
+      - sink.out -> total
 
   run: {is: Root, top: Shop, final_time: 23}

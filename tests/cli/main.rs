@@ -4,6 +4,7 @@ mod cases;
 mod changes;
 mod checks;
 mod commands;
+mod devs_checks;
 mod devs_generated;
 mod devs_models;
 mod devs_semantics;
