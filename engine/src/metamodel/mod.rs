@@ -132,6 +132,8 @@ impl Attribute {
 pub struct Time {
     /// The type of the one node that holds the clock and the end time.
     pub holder: NodeTypeId,
+    /// The same in extended metamodels whose `time` this replaces, where a model must have one.
+    pub inner_holders: Vec<NodeTypeId>,
     pub clock: AttributeId,
     pub end: AttributeId,
     /// The names of the rules whose applications count as events.
@@ -143,6 +145,14 @@ pub struct Time {
 }
 
 impl Metamodel {
+    /// The types of the clocks that a model gets if it has none, each with the id that it then has.
+    pub(crate) fn clocks(&self) -> impl Iterator<Item = (NodeTypeId, Text)> {
+        self.time.iter().flat_map(|time| {
+            let inner = time.inner_holders.iter().map(|&ty| (ty, self[ty].name.clone()));
+            [(time.holder, Text::from("clock"))].into_iter().chain(inner)
+        })
+    }
+
     pub fn node_type_ids(&self) -> impl Iterator<Item = NodeTypeId> + use<> {
         (0..self.node_types.len() as u16).map(NodeTypeId)
     }

@@ -149,7 +149,13 @@ impl Metamodel {
         };
         let events = fields.items("events").filter(|_| counter.is_none()).map(rule).collect::<Result<_>>()?;
         let variables = fields.items("variables").map(|path| self.attribute_path(path));
-        Ok(Time { holder, clock, end, events, counter, variables: variables.collect::<Result<_>>()? })
+        let variables = variables.collect::<Result<_>>()?;
+        let clocks = self.documents.iter().filter_map(|document| document.root().get("time")?.get("clock"));
+        let holders: IndexSet<_> =
+            clocks.filter_map(|path| Some(self.attribute_path(path).ok()?.0)).collect();
+        let is_inner = |&ty: &NodeTypeId| ty != holder && self[ty].count.min > 0 && !self[ty].is_abstract;
+        let inner_holders = holders.into_iter().filter(is_inner).collect();
+        Ok(Time { holder, inner_holders, clock, end, events, counter, variables })
     }
 
     fn attribute_path(&self, node: Node<'_>) -> Result<(NodeTypeId, AttributeId)> {

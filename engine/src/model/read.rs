@@ -15,9 +15,6 @@ use std::sync::Arc;
 
 pub const STATE_KEYS: [&str; 3] = ["seed", "fresh", "streams"];
 
-/// The id that the clock gets if the model has no node for it.
-pub(super) const CLOCK_ID: &str = "clock";
-
 struct Declared<'a> {
     /// `None` if it has an error, which references to it do not report again.
     node: Option<NodeId>,
@@ -73,20 +70,16 @@ impl Model {
             file.node.pairs().find(|(key, _)| key.scalar() == Some("nodes")).map_or(nodes, |(key, _)| key);
         let whole = reader.place(key);
         let Reader { mut graph, declared, node_places, edge_places, documents, .. } = reader;
-        let clock_is_named = !declared.contains_key(CLOCK_ID);
+        let missing: Vec<_> = metamodel.clocks().filter(|&(ty, _)| graph.node_count(ty) == 0).collect();
+        if let Some((ty, id)) = missing.iter().find(|(_, id)| declared.contains_key(id)) {
+            let message =
+                format!("the id `{id}` is taken, so the model needs a {} of its own", metamodel[*ty].name);
+            return Err(nodes.error(message).into());
+        }
         let mut names: Vec<_> = declared.into_keys().collect();
-        let missing_clock =
-            metamodel.time.as_ref().map(|time| time.holder).filter(|&ty| graph.node_count(ty) == 0);
-        if let Some(ty) = missing_clock {
-            if !clock_is_named {
-                let message = format!(
-                    "the id `{CLOCK_ID}` is taken, so the model needs a {} of its own",
-                    metamodel[ty].name
-                );
-                return Err(nodes.error(message).into());
-            }
+        for (ty, id) in missing {
             graph.create_node(ty, []);
-            names.push(intern(CLOCK_ID));
+            names.push(id);
         }
         graph.name_nodes(names, fresh);
         functions::share(&mut graph);
@@ -139,12 +132,12 @@ impl<'a> Reader<'a> {
         for (index, written) in
             files.iter().enumerate().filter_map(|(index, file)| Some((index, file.get("nodes")?)))
         {
-            let clock =
-                metamodel.time.as_ref().filter(|_| index + 1 < files.len()).map(|time| time.holder.index());
+            let is_imported = index + 1 < files.len();
+            let is_clock = move |body| {
+                type_of(body).is_some_and(|it| metamodel.clocks().any(|(ty, _)| ty.index() == it.0))
+            };
             let entries = written.entries("a map of nodes by id")?;
-            nodes.push(
-                entries.filter(move |(_, body)| clock.is_none() || type_of(*body).map(|it| it.0) != clock),
-            );
+            nodes.push(entries.filter(move |&(_, body)| !(is_imported && is_clock(body))));
         }
         for (key, body) in nodes.iter().cloned().flatten().take_while(|_| has_anonymous) {
             self.listed

@@ -1,7 +1,6 @@
 //! Takes the result of a transformation out of the graph that also holds its source.
 
 use super::Model;
-use super::read::CLOCK_ID;
 use crate::graph::Graph;
 use crate::ids::{AttributeId, Direction, Element};
 use crate::metamodel::Target;
@@ -50,9 +49,11 @@ impl Model {
                 }
             }
         }
-        if let Some(time) = metamodel.time.as_ref().filter(|time| graph.node_count(time.holder) == 0) {
-            graph.create_node(time.holder, []);
-            names.add(CLOCK_ID.into());
+        for (ty, id) in metamodel.clocks() {
+            if graph.node_count(ty) == 0 {
+                graph.create_node(ty, []);
+                names.add(id);
+            }
         }
         graph.name_nodes(names.taken.into_iter().collect(), 0);
         Model::new(graph)
