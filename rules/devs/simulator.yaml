@@ -100,6 +100,7 @@ programs:
     - react
 
   react:
+    - before_output
     - all: SendOutput
     - repeat: Route
     - all: TriggerReceiver
@@ -107,9 +108,14 @@ programs:
     - all: TakeTimeout
     - all: TakeReception
     - all: FillBag
+    - before_transitions
     - all: MakeTransition
     - repeat: Reschedule
     - try: [HasRequest, restructure]
+
+  # For formalisms that add a kind of atomic class.
+  before_output: []
+  before_transitions: []
 
 rules:
   IsClassic:

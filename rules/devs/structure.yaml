@@ -53,6 +53,7 @@ programs:
   # On a state that was saved by an earlier run, this changes nothing.
   initialise:
     - all: DeclareBags
+    - before_planting
     - try: PlantTop
     - grow
     - try: AdoptTop
@@ -68,6 +69,7 @@ programs:
       - lay_wires
       - try: BecomeSimulator
       - try: EnterFirstPhase
+      - before_start
       - try: Start
       - try: FinishGrowing
 
@@ -80,10 +82,16 @@ programs:
 
   restructure:
     - all: Disconnect
+    - before_removal
     - all: RemoveMember
     - repeat: [AddMember, grow]
     - repeat: [Connect, lay_wires]
     - repeat: Reschedule
+
+  # For formalisms that add a kind of atomic class.
+  before_planting: []
+  before_start: []
+  before_removal: []
 
 rules:
   # The top
