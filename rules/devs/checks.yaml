@@ -325,7 +325,7 @@ checks:
       message: message_of(row)
     compiles: run(row.when, class.state, class.parameters, message, 0)
 
-  ActionCompiles:
+  RowActionCompiles:
     match: *row
     let: *message
     compiles: run(row.action, class.state, class.parameters, message, 0)

@@ -114,7 +114,7 @@ const ERRORS: &[[&str; 4]] = &[
     ["ExternalCompiles", "terms.len();", "1;\n    §confluent: out.clear();", "`out`"],
     ["GuardCompiles", "value > 0", "§value", "expected a bool"],
     ["GuardCompiles", "timeout: dark", "§timeout: [{to: dark, when: value > 0}]", "`value`"],
-    ["ActionCompiles", "lit += value;", "§lit = \"yes\";", "expected an int"],
+    ["RowActionCompiles", "lit += value;", "§lit = \"yes\";", "expected an int"],
     ["ComponentCountCompiles", "count: n,", "§count: n / 2.0,", "expected an int"],
     ["SettingsCompile", "{period: i + 1}", "§{periot: 1}", "did you mean `period`"],
     ["SettingsCompile", "{period: i + 1}", "§{period: i > 1}", "expected a float"],
