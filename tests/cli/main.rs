@@ -31,3 +31,5 @@ mod schema;
 mod semantics;
 mod state_machines;
 mod transformations;
+mod wrapper_checks;
+mod wrappers;

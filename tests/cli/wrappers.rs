@@ -1,0 +1,211 @@
+//! Event graphs as components of DEVS models, against plain event graphs, plain DEVS and tables worked
+//! out by hand.
+
+use crate::folder::{Folder, Outcome, edited, in_repository, repository_file};
+use graphwright::engine::Formalism;
+use graphwright::runtime::Stream;
+use graphwright::runtime::random::{random, random_int};
+use serde_json::json;
+use std::collections::BTreeSet;
+
+pub const RELAYS: &str = "tests/cli/fixtures/relays.yaml";
+
+/// The rows that its process has given a component, without the name.
+fn events_of<'a>(outcome: &'a Outcome, component: &str) -> Vec<[&'a str; 4]> {
+    let own = outcome.rows.iter().filter(|row| row[1] == component);
+    let events = own.filter(|row| ["event", "argument", "variable"].contains(&&*row[2]));
+    events.map(|row| [0, 2, 3, 4].map(|column| &*row[column])).collect()
+}
+
+fn times(outcome: &Outcome, wanted: [&str; 3]) -> Vec<f64> {
+    outcome.rows.iter().filter(|row| row[1..4] == wanted).map(|row| row[0].parse().unwrap()).collect()
+}
+
+#[test]
+fn the_machines_of_the_paper_have_the_events_of_an_independent_simulator() {
+    let outcome = Folder::with(&[]).devs(0, &[&in_repository("models/devs-deg/machines.yaml")]);
+    let expected = repository_file("models/deg/machines.expected.csv");
+    for (index, event) in
+        [0, 1].into_iter().flat_map(|i| ["Arrival", "StartProc", "EndProc"].map(|it| (i, it)))
+    {
+        let rows = expected.lines().filter(|line| line.contains(&format!(",machine{},{event},", index + 1)));
+        let expected: Vec<f64> = rows.map(|line| line.split(',').next().unwrap().parse().unwrap()).collect();
+        assert_eq!(times(&outcome, [&format!("machine[{index}]"), "event", event]), expected);
+    }
+    assert_eq!(outcome.variable("sink.count"), 8);
+}
+
+#[test]
+fn a_line_has_the_same_times_wrapped_as_an_event_graph_and_in_devs() {
+    let (classes, line) =
+        (repository_file("bench/models/line.yaml"), repository_file("models/devs/line.yaml"));
+    let mut plain = format!(
+        "{classes}  source: {{is: Process, instance_of: Source, parameters: {{pieces: 50}}, \
+         pins: {{out: {{is: OutputPin, instance_of: Source.out, channel: m0.in}}}}}}\n"
+    );
+    for i in 0..10 {
+        let service = 1.0 + f64::from(7919 * i % 4608) / 512.0;
+        let channel = if i < 9 { format!("m{}.in", i + 1) } else { "[]".into() };
+        plain += &format!(
+            "  m{i}: {{is: Process, instance_of: Machine, parameters: {{service: {service:?}}}, pins: {{\
+             in: {{is: InputPin, instance_of: Machine.in}}, \
+             out: {{is: OutputPin, instance_of: Machine.out, channel: {channel}}}}}}}\n"
+        );
+    }
+    let wrappers = "metamodel: devs-deg
+imports: [plain.yaml]
+nodes:
+  Feeder:
+    is: Wrapper
+    wraps: Source
+    parameters: {pieces: 1}
+    outputs: {out: int}
+    outlets: [{from: Source.out, port: out}]
+  Station:
+    is: Wrapper
+    wraps: Machine
+    parameters: {service: 10.0}
+    inputs: {pieces: int}
+    outputs: {out: int}
+    intakes: [{port: pieces, schedules: Machine.Working.Arrival}]
+    outlets: [{from: Machine.out, port: out}]
+";
+    let coupled = &line[line.find("  Line:").unwrap()..];
+    let coupled = edited(&edited(coupled, "of: Source", "of: Feeder"), "of: Machine", "of: Station");
+    let folder = Folder::with(&[
+        ("plain.yaml", &plain),
+        ("devs.yaml", &line),
+        ("wrapped.yaml", &format!("{wrappers}{coupled}")),
+    ]);
+    let [plain, devs] = ["plain.yaml", "devs.yaml"].map(|model| folder.simulate(0, &[model]));
+    let wrapped = folder.devs(0, &["wrapped.yaml"]);
+    for i in 0..10 {
+        let (machine, outputs) = (format!("m[{i}]"), times(&devs, [&format!("m[{i}]"), "output", "out"]));
+        assert_eq!(events_of(&wrapped, &machine), events_of(&plain, &format!("m{i}")));
+        assert_eq!((outputs.len(), times(&wrapped, [&machine, "output", "out"])), (50, outputs));
+    }
+}
+
+#[test]
+fn a_wrapped_process_draws_what_a_plain_one_of_its_name_does() {
+    let plain = in_repository("models/deg/mm1.yaml");
+    let model = format!(
+        "metamodel: devs-deg
+imports: [{plain:?}]
+nodes:
+  Door: {{is: Wrapper, wraps: Arrivals, outputs: {{out: bool}}, outlets: [{{from: Arrivals.out, port: out}}]}}
+  Desk: {{is: Wrapper, wraps: Server, inputs: {{x: bool}}, intakes: [{{port: x, schedules: Server.Serving.Customer}}]}}
+  Top: {{is: Coupled, components: {{arrivals: Door, server: Desk}}, couplings: [arrivals.out -> server.x]}}
+  run: {{is: Root, top: Top}}"
+    );
+    let folder = Folder::with(&[("model.yaml", &model)]);
+    let wrapped = folder.devs(0, &["model.yaml", "--until", "500", "--seed", "5"]);
+    let plain = folder.simulate(0, &[&plain, "--until", "500", "--seed", "5"]);
+    assert!(events_of(&plain, "server").len() > 1000);
+    assert_eq!(events_of(&wrapped, "server"), events_of(&plain, "server"));
+    assert_eq!(wrapped.report["variables"], plain.report["variables"]);
+}
+
+#[test]
+fn the_corners_are_as_the_manual_says_in_both_algorithms() {
+    for root in ["top: Top}", "top: Top, algorithm: classic}"] {
+        let model = edited(&repository_file(RELAYS), "top: Top}", root);
+        let outcome = Folder::with(&[("model.yaml", &model)]).devs(0, &["model.yaml"]);
+        // Three inputs of three priorities meet Tick, which schedules Tock. One Expire is left.
+        assert_eq!(outcome.variable("tied.seen"), &json!([20, -1, 10, -2, 30, -3]));
+        assert_eq!(outcome.variable("tied_log.seen"), &json!(["4.0 [-30, 20, 10, 30]"]));
+        assert_eq!(outcome.variable("notes.seen"), &json!(["2.0 [1001, 1003, 1005]"]));
+        // The shelf is replaced at 4, with two numbers on their way. The new one dozes off at 7.
+        assert_eq!(outcome.variable("shelf[0].box.seen"), &json!([7, -1, 8, -2, -4]));
+        assert_eq!(outcome.variable("shelf_log.seen"), &json!(["3.25 [2]", "6.25 [7]", "7.25 [8]"]));
+        assert_eq!(outcome.of_kind("discarded"), ["8 shelf[0].box Pass"]);
+        assert_eq!([outcome.variable("tied.handled"), outcome.variable("shelf[0].box.handled")], [3, 2]);
+        let stream = &mut Stream::new(0, "shelf[0].box");
+        assert_eq!(outcome.variable("shelf[0].box.luck"), [random(stream), random(stream)][1]);
+    }
+}
+
+#[test]
+fn a_saved_state_continues_as_an_unbroken_run() {
+    let folder = Folder::with(&[("model.yaml", &repository_file(RELAYS))]);
+    let whole = folder.simulate(0, &["model.yaml"]);
+    for until in ["0", "2", "3.5", "4", "7"] {
+        let first = folder.simulate(0, &["model.yaml", "--until", until, "-o", "state.yaml"]).rows;
+        let rest = folder.simulate(0, &["state.yaml", "--until", "100"]);
+        assert_eq!([first, rest.rows].concat(), whole.rows);
+        assert_eq!(rest.report["variables"], whole.report["variables"]);
+    }
+}
+
+#[test]
+fn a_fault_names_its_line_its_time_and_its_component() {
+    // The seed chooses the fault, so that one native build serves for all.
+    let model = "metamodel: devs-deg
+nodes:
+  Out: {is: EventType}
+  C:
+    is: ProcessClass
+    ports: {out: {is: OutputPort, types: Out}}
+    behaviours:
+      B:
+        events:
+          Go:
+            parameters: {n: 0}
+            action: let x = 1 / (n - 2);
+            transitions:
+              - {to: Out, ports: out, arguments: {n: n}}
+              - {to: Go, condition: n >= 4, delay: n - 5, arguments: {n: n}}
+          Out: {external: true, parameters: {n: 0}}
+  W:
+    is: Wrapper
+    wraps: C
+    inputs: {x: int}
+    outputs: {y: int}
+    intakes:
+      - when: 9 / value > 0
+        arguments: {n: value + 0 / (value - 1)}
+        port: x
+        schedules: C.B.Go
+    outlets: [{from: C.out, port: y, value: 1 / (n - 3)}]
+  Die:
+    is: Atomic
+    state: {n: 0}
+    outputs: {out: int}
+    initial: n = random_int(0, 5);
+    time_advance: 7.5
+    output: out.push(n)
+  Top: {is: Coupled, components: {die: Die, w: {of: W, count: 2}}, couplings: ['die.out -> w[1].x']}
+  run: {is: Root, top: Top}";
+    let (folder, zero) = (Folder::with(&[("model.yaml", model)]), "division by zero");
+    let faults = [
+        (1, 23, zero),
+        (1, 24, zero),
+        (1, 12, zero),
+        (1, 27, zero),
+        (1, 15, "delay is -1"),
+        (3, 14, "endless"),
+    ];
+    for (n, (status, line, message)) in (0..).zip(faults) {
+        let seed = (0..).find(|&seed| random_int(&mut Stream::new(seed, "die"), 0, 5).unwrap() == n).unwrap();
+        let arguments = ["model.yaml", "--seed", &seed.to_string(), "--set", "instant_limit=50"];
+        let errors = folder.devs(status, &arguments).errors;
+        for expected in [message, &format!("model.yaml:{line}:"), "at time 7.5, in w[1]"] {
+            assert!(errors.contains(expected), "no {expected:?} in {errors}");
+        }
+    }
+}
+
+/// A later definition replaces an earlier one without a word, so a check could be lost.
+#[test]
+fn the_two_formalisms_share_only_the_names_that_devs_is_to_win() {
+    let [deg, devs] = ["deg", "devs"].map(|name| {
+        let path = in_repository(&format!("metamodels/{name}.yaml"));
+        let rules = Formalism::open(path.as_ref(), &[], &graphwright::bundled()).unwrap().0.rules;
+        let texts = rules.documents.iter().filter_map(|file| file.root().get("functions")?.scalar());
+        let functions = texts.flat_map(|text| text.split("fn ").filter_map(|rest| rest.split_once('(')));
+        let names = rules.rules.keys().chain(rules.checks.keys()).chain(rules.programs.keys());
+        let functions = functions.map(|(name, _)| format!("fn {name}"));
+        names.map(|name| name.to_string()).chain(functions).collect::<BTreeSet<_>>()
+    });
+    assert_eq!(deg.intersection(&devs).collect::<Vec<_>>(), ["initialise", "main"]);
+}
