@@ -32,21 +32,40 @@ fn definitions(formalism: &Formalism) -> IndexMap<String, (Node<'_>, String)> {
     let (rules, roots) =
         (&formalism.rules, || formalism.rules.documents.iter().map(|document| document.root()));
     let sections = roots().flat_map(|root| [root.get("rules"), root.get("programs")]).flatten();
+    let functions = functions_of_rules(&roots().collect::<Vec<_>>());
     for (key, definition) in sections.flat_map(Node::pairs) {
         let mut text = String::new();
         spell(definition, "", &mut text);
         // A function or a parameter changes the meaning of the words that it takes over.
-        let words: Vec<_> =
-            text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect();
+        let words: Vec<_> = words(&text).map(String::from).collect();
         text.extend(words.iter().filter(|word| rules.parameters.contains_key(*word)).map(String::as_str));
         if words.iter().any(|word| rules.functions.defines(word)) {
-            roots()
-                .filter_map(|root| root.get("functions"))
-                .for_each(|functions| spell(functions, "", &mut text));
+            functions.iter().for_each(|&functions| spell(functions, "", &mut text));
         }
         definitions.insert(key.scalar().unwrap_or("").into(), (key, digest(&text)));
     }
     definitions
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The `functions` of the rule files, but not those of a file that serves only checks and views.
+fn functions_of_rules<'a>(files: &[Node<'a>]) -> Vec<Node<'a>> {
+    let (mut code, mut counts) = (String::new(), vec![false; files.len()]);
+    let is_needed = |file: Node<'_>, code: &str| {
+        let own = words(file.get("functions").and_then(Node::scalar).unwrap_or(""));
+        let mut defined = own.clone().zip(own.skip(1)).filter(|(keyword, _)| *keyword == "fn");
+        file.get("rules").or(file.get("programs")).is_some()
+            || defined.any(|(_, name)| code.split('(').any(|before| words(before).last() == Some(name)))
+    };
+    while let Some(at) = (0..files.len()).find(|&at| !counts[at] && is_needed(files[at], &code)) {
+        counts[at] = true;
+        let sections = ["rules", "programs", "functions"].map(|key| files[at].get(key));
+        sections.into_iter().flatten().for_each(|section| spell(section, "", &mut code));
+    }
+    files.iter().zip(counts).filter_map(|(file, counts)| file.get("functions").filter(|_| counts)).collect()
 }
 
 /// Writes out what the value of `key` means.
