@@ -1,10 +1,14 @@
 //! The result of a run, for people and as JSON.
 
 use crate::{Data, Fault, Text, float};
-use std::fmt::Write;
+use serde_json::Value as Json;
+use std::io::{self, Write};
 
 /// The exit status for input that cannot be used.
 pub const UNUSABLE: u8 = 2;
+
+/// How many variables the report for people shows.
+const MOST_SHOWN: usize = 200;
 
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,49 +83,75 @@ impl Rewriting {
 
 impl Report {
     pub fn render(&self, as_json: bool) -> String {
-        if as_json { self.to_data().to_json().to_string() } else { self.to_text() }
+        let (mut text, variables) = (Vec::new(), self.timed.iter().flat_map(|timed| &timed.variables));
+        // Writing to memory cannot fail.
+        let _ = self.write(&mut text, as_json, variables.cloned());
+        String::from_utf8_lossy(&text).into()
     }
 
-    fn to_data(&self) -> Data {
-        let count = |count: u64| Data::Int(count as i64);
-        let counts = |list: &[(Text, u64)]| Data::map(list.iter().map(|(name, n)| (name, count(*n))));
-        let mut fields = vec![("stop", Data::text(self.stop.name()))];
-        if let Some(timed) = &self.timed {
-            let variables = timed.flat_variables().map(|(name, value)| (name, value.clone()));
-            fields.push(("time", Data::Float(timed.time)));
-            fields.push(("events", count(timed.events)));
-            fields.push(("variables", Data::map(variables)));
-        }
-        if let Some(rewriting) = &self.rewriting {
-            fields.push(("steps", count(rewriting.steps())));
-            fields.push(("rules", counts(&rewriting.rules)));
-            fields.push(("nodes", counts(&rewriting.nodes)));
-            fields.push(("edges", count(rewriting.edges)));
-        }
-        Data::map(fields)
+    /// Writes the report with these components in place of its own, and holds one at a time.
+    pub fn write(
+        &self,
+        out: &mut dyn Write,
+        as_json: bool,
+        components: impl Iterator<Item = (Text, Data)>,
+    ) -> io::Result<()> {
+        let variables = components.flat_map(|(component, record)| {
+            let fields = if let Data::Map(fields) = record { fields } else { Vec::new() };
+            fields.into_iter().map(move |(name, value)| (format!("{component}.{name}"), value))
+        });
+        if as_json { self.write_json(out, variables) } else { self.write_text(out, variables) }
     }
 
-    fn to_text(&self) -> String {
-        let mut text = String::from(self.stop.name());
-        // Writing to a string cannot fail.
+    fn write_json(
+        &self,
+        out: &mut dyn Write,
+        variables: impl Iterator<Item = (String, Data)>,
+    ) -> io::Result<()> {
+        write!(out, r#"{{"stop":"{}""#, self.stop.name())?;
+        if let Some(Timed { time, events, .. }) = &self.timed {
+            write!(out, r#","time":{},"events":{events},"variables":{{"#, Data::Float(*time).to_json())?;
+            for (index, (name, value)) in variables.enumerate() {
+                write!(out, "{}{}:{}", if index == 0 { "" } else { "," }, Json::from(name), value.to_json())?;
+            }
+            write!(out, "}}")?;
+        }
+        if let Some(rewriting @ Rewriting { rules, nodes, edges }) = &self.rewriting {
+            let counts =
+                |list: &[(Text, u64)]| list.iter().map(|(name, n)| (name.as_str(), *n)).collect::<Json>();
+            let (steps, rules, nodes) = (rewriting.steps(), counts(rules), counts(nodes));
+            write!(out, r#","steps":{steps},"rules":{rules},"nodes":{nodes},"edges":{edges}"#)?;
+        }
+        write!(out, "}}")
+    }
+
+    fn write_text(
+        &self,
+        out: &mut dyn Write,
+        mut variables: impl Iterator<Item = (String, Data)>,
+    ) -> io::Result<()> {
+        write!(out, "{}", self.stop.name())?;
         if let Some(timed) = &self.timed {
             let (time, events) = (float::show_time(timed.time), counted(timed.events, "event"));
-            let _ = write!(text, " at time {time} after {events}");
+            write!(out, " at time {time} after {events}")?;
             if timed.events == 0 && self.stop == Stop::Done {
-                text += " (none was scheduled, or none by the end time, which `--until` sets)";
+                write!(out, " (none was scheduled, or none by the end time, which `--until` sets)")?;
             }
-            for (name, value) in timed.flat_variables() {
-                let _ = write!(text, "\n  {name} = {value}");
+            for (name, value) in variables.by_ref().take(MOST_SHOWN) {
+                write!(out, "\n  {name} = {value}")?;
+            }
+            if let more @ 1.. = variables.count() {
+                write!(out, "\n  and {}; `--json` lists all", counted(more as u64, "more variable"))?;
             }
         } else if let Some(rewriting) = &self.rewriting {
             let steps = counted(rewriting.steps(), "step");
             let nodes = counted(rewriting.nodes.iter().map(|(_, count)| count).sum(), "node");
-            let _ = write!(text, " after {steps}: {nodes}, {}", counted(rewriting.edges, "edge"));
+            write!(out, " after {steps}: {nodes}, {}", counted(rewriting.edges, "edge"))?;
             for (rule, count) in &rewriting.rules {
-                let _ = write!(text, "\n  {rule}: {count}");
+                write!(out, "\n  {rule}: {count}")?;
             }
         }
-        text
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::document::Format;
 use crate::options::{RunOptions, interruption};
-use crate::output::{OutputFile, print};
+use crate::output::{OutputFile, print_with};
 use crate::report::{Report, Stop, Timed, UNUSABLE, moment};
 use crate::saved::SavedModel;
 use crate::trace::{Row, TraceFile};
@@ -24,6 +24,11 @@ pub trait Simulator: Sized {
 
     fn set_end_time(&mut self, time: f64);
 
+    /// Does what comes before the first event and may fail like one. The first `step` calls it too.
+    fn start(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// Handles the next event, and adds its rows to `trace`. False if none is due by the end time.
     fn step(&mut self, trace: Option<&mut Vec<Row>>) -> Result<bool, Fault>;
 
@@ -37,6 +42,11 @@ pub trait Simulator: Sized {
 
     /// Each component with its record of variables.
     fn variables(&self) -> Vec<(Text, Data)>;
+
+    /// The same one at a time, for a model that is too large to hold them twice.
+    fn each_component(&self) -> impl Iterator<Item = (Text, Data)> {
+        self.variables().into_iter()
+    }
 
     /// The state as a model, from which the rules or another export can continue.
     fn save(&self) -> Result<SavedModel, Fault>;
@@ -80,8 +90,8 @@ fn run<S: Simulator>(options: &RunOptions) -> Result<Stop, Box<dyn Error>> {
         file.finish()?;
     }
     let (time, events) = (simulator.time(), simulator.events());
-    let timed = Some(Timed { time, events, variables: simulator.variables() });
-    print(&Report { stop, timed, rewriting: None }.render(options.json))?;
+    let report = Report { stop, timed: Some(Timed { time, events, variables: Vec::new() }), rewriting: None };
+    print_with(|out| report.write(out, options.json, simulator.each_component()))?;
     Ok(stop)
 }
 
@@ -91,6 +101,9 @@ fn advance(
     mut trace: Option<&mut TraceFile>,
 ) -> std::io::Result<Stop> {
     let (interrupted, mut rows) = (interruption(), Vec::new());
+    if let Err(fault) = simulator.start() {
+        return Ok(announce(&fault, simulator));
+    }
     while simulator.events() < max_events && !interrupted.load(Ordering::Relaxed) {
         let outcome = simulator.step(trace.is_some().then_some(&mut rows));
         if let Some(trace) = &mut trace {
@@ -100,12 +113,15 @@ fn advance(
         match outcome {
             Ok(true) => {}
             Ok(false) => return Ok(Stop::Done),
-            Err(fault) => {
-                let moment = moment(simulator.time(), simulator.component().as_deref());
-                eprintln!("error: {fault}\n   = note: {moment}");
-                return Ok(Stop::after(&fault));
-            }
+            Err(fault) => return Ok(announce(&fault, simulator)),
         }
     }
     Ok(Stop::Limit)
+}
+
+#[cold]
+fn announce(fault: &Fault, simulator: &impl Simulator) -> Stop {
+    let moment = moment(simulator.time(), simulator.component().as_deref());
+    eprintln!("error: {fault}\n   = note: {moment}");
+    Stop::after(fault)
 }
