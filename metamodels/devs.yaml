@@ -9,6 +9,7 @@ rules:
   - ../rules/devs/checks.yaml
   - ../rules/devs/simulator.yaml
   - ../rules/devs/structure.yaml
+export: devs
 strict: true
 
 time:

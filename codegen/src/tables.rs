@@ -1,7 +1,7 @@
 //! The model as templates see it: tables with a row for each match of a pattern.
 
 use crate::rust::Module;
-use graphwright_engine::expr::{Expr, HeldCall, Outcome};
+use graphwright_engine::expr::{Expr, Function, HeldCall, Kind, Outcome};
 use graphwright_engine::ids::NodeId;
 use graphwright_engine::pattern::{Context, Matcher, PATTERN_KEYS, Plan};
 use graphwright_engine::text::yaml::{Fields, Node};
@@ -9,7 +9,8 @@ use graphwright_engine::text::{Diagnostics, Result};
 use graphwright_engine::value::{Type, Value};
 use graphwright_runtime::ToData;
 use serde_json::{Value as Json, json};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 pub struct Table {
     name: String,
@@ -24,7 +25,8 @@ pub struct Table {
 enum Column {
     /// As it is; a node as its index in `model.json`.
     Value(Expr),
-    /// `{type, value, fields}`: a struct, a function that makes this value of it, and a count.
+    /// `{type, value, fields, names}`: a struct, a function that makes this value of it, and the
+    /// number and the Rust names of its fields.
     Record(Expr),
     /// The name of a static `Place`.
     Place(Expr),
@@ -67,7 +69,7 @@ impl Table {
 pub fn evaluate(tables: &[Table], matcher: Matcher, code: &mut Module) -> Result<Json> {
     let graph = &matcher.evaluator.model.graph;
     let indexes = graph.nodes_in_order(graph.metamodel().any_node()).into_iter().zip(0..).collect();
-    let mut filler = Filler { matcher, code, indexes };
+    let mut filler = Filler { matcher, code, indexes, drawing: 0 };
     let mut all = serde_json::Map::new();
     filler.add_tables(tables, &mut all).map_err(|unwind| filler.matcher.evaluator.fault(unwind))?;
     Ok(all.into())
@@ -77,6 +79,8 @@ struct Filler<'a> {
     matcher: Matcher,
     code: &'a mut Module,
     indexes: HashMap<NodeId, usize>,
+    /// How many pieces of code so far may draw random numbers.
+    drawing: usize,
 }
 
 impl Filler<'_> {
@@ -99,12 +103,13 @@ impl Filler<'_> {
             .map(|label| self.matcher.evaluator.inspect(label, Value::show))
             .transpose()?;
         let label = label.as_deref().unwrap_or(&table.name);
-        let mut row = serde_json::Map::new();
+        let (mut row, drawing_before) = (serde_json::Map::new(), self.drawing);
         row.insert("identifier".into(), self.code.identifier(label).into());
         for (name, column) in &table.columns {
             row.insert(name.clone(), self.cell(column, &format!("{label} {name}"))?);
         }
         self.add_tables(&table.tables, &mut row)?;
+        row.entry("draws").or_insert((self.drawing > drawing_before).into());
         Ok(row.into())
     }
 
@@ -119,7 +124,9 @@ impl Filler<'_> {
                 let value = evaluator.value(expr)?;
                 let record = value.as_record();
                 let ty = self.code.record_type(record.shape(), label);
-                json!({"type": ty, "value": self.code.record_value(record, label), "fields": record.values().len()})
+                let (value, names) =
+                    (self.code.record_value(record, label), self.code.fields(record.shape()));
+                json!({"type": ty, "value": value, "fields": names.len(), "names": names})
             }
             Column::Place(expr) => {
                 let value = evaluator.value(expr)?;
@@ -127,8 +134,19 @@ impl Filler<'_> {
             }
             Column::Code(call) => {
                 let (source, (routine, shapes)) = (evaluator.value(&call.code)?, evaluator.compile(call)?);
+                self.drawing += usize::from(may_draw(&routine.body, &mut HashSet::new()));
                 self.code.held_code(&routine, &call.signature, &shapes, source.as_code(), label).into()
             }
         })
     }
+}
+
+fn may_draw(code: &Expr, visited: &mut HashSet<*const Function>) -> bool {
+    code.any(&mut |expr| match &expr.kind {
+        Kind::Builtin(builtin, _) => builtin.draws(),
+        Kind::Call(function, _) => {
+            visited.insert(Arc::as_ptr(function)) && may_draw(&function.routine().body, visited)
+        }
+        _ => false,
+    })
 }

@@ -52,13 +52,16 @@ functions: |
 programs:
   # On a state that was saved by an earlier run, this changes nothing.
   initialise:
-    - all: DeclareBags
+    - declare_bags
     - before_planting
     - try: PlantTop
     - grow
     - try: AdoptTop
     - try: MissTop
     - repeat: Reschedule
+
+  # An export starts from here.
+  declare_bags: {all: DeclareBags}
 
   grow:
     repeat:

@@ -28,11 +28,7 @@ impl Budget {
     #[inline]
     pub fn enter(&mut self) -> Result<(), Fault> {
         self.depth += 1;
-        if self.depth > MAX_CALL_DEPTH {
-            return Err(Fault::limit(format!("function calls nest deeper than {MAX_CALL_DEPTH}"))
-                .with_hint("give the recursion a case that ends it, or write a loop"));
-        }
-        self.round()
+        if self.depth > MAX_CALL_DEPTH { Err(too_deep()) } else { self.round() }
     }
 
     /// Ends a function call and hands on its result.
@@ -44,6 +40,12 @@ impl Budget {
 }
 
 #[cold]
+fn too_deep() -> Fault {
+    Fault::limit(format!("function calls nest deeper than {MAX_CALL_DEPTH}"))
+        .with_hint("give the recursion a case that ends it, or write a loop")
+}
+
+#[cold]
 fn endless() -> Fault {
     Fault::limit(format!("endless loop: this code did not finish in {MAX_ROUNDS} rounds"))
         .with_hint("make sure that the loop changes what its condition tests")
@@ -52,8 +54,10 @@ fn endless() -> Fault {
 /// Refuses a string, list or map that would grow past [`MAX_LENGTH`].
 #[inline]
 pub fn allow_length(length: usize) -> Result<(), Fault> {
-    if length > MAX_LENGTH {
-        return Err(Fault::limit(format!("a string, list or map grew longer than {MAX_LENGTH}")));
-    }
-    Ok(())
+    if length > MAX_LENGTH { Err(too_long()) } else { Ok(()) }
+}
+
+#[cold]
+fn too_long() -> Fault {
+    Fault::limit(format!("a string, list or map grew longer than {MAX_LENGTH}"))
 }

@@ -38,12 +38,17 @@ impl Data {
         self.entries().iter().find(|(other, _)| other == key).map(|(_, value)| value)
     }
 
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Data> {
+        let Self::Map(entries) = self else { return None };
+        entries.iter_mut().find(|(other, _)| other == key).map(|(_, value)| value)
+    }
+
     /// Sets the entry of a map, in its old place if it has one.
     pub fn set(&mut self, key: &str, value: Data) {
-        let Self::Map(entries) = self else { return };
-        match entries.iter_mut().find(|(other, _)| other == key) {
-            Some((_, old)) => *old = value,
-            None => entries.push((key.into(), value)),
+        if let Some(old) = self.get_mut(key) {
+            *old = value;
+        } else if let Self::Map(entries) = self {
+            entries.push((key.into(), value));
         }
     }
 

@@ -4,7 +4,9 @@
 //! fail and print alike. The rest is what any simulator needs around its model: flags, a trace,
 //! an event queue, a report and saved states.
 
+pub mod agenda;
 pub mod budget;
+pub mod calendar;
 pub mod data;
 pub mod document;
 pub mod fault;
@@ -30,6 +32,7 @@ pub use list::List;
 pub use map::Map;
 pub use random::{Stream, Streams};
 pub use record::Record;
+pub use slab::Slab;
 pub use text::Text;
 
 /// The manifest and the `src` folder of this crate.

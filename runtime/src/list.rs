@@ -13,9 +13,13 @@ pub fn offset(length: usize, index: i64) -> Result<usize, Fault> {
     let from_start = if index < 0 { index + length as i64 } else { index };
     match usize::try_from(from_start) {
         Ok(offset) if offset < length => Ok(offset),
-        _ => Err(Fault::new(format!("index {index} is outside a list of {length}"))
-            .with_hint("the first item has index 0")),
+        _ => Err(outside(length, index)),
     }
+}
+
+#[cold]
+fn outside(length: usize, index: i64) -> Fault {
+    Fault::new(format!("index {index} is outside a list of {length}")).with_hint("the first item has index 0")
 }
 
 #[inline]

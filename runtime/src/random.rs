@@ -11,6 +11,14 @@ use std::collections::HashMap;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stream(Pcg64Mcg);
 
+/// For code that draws nothing, but must be given a stream.
+impl Default for Stream {
+    #[inline]
+    fn default() -> Self {
+        Self(Pcg64Mcg::new(0))
+    }
+}
+
 impl Stream {
     /// The stream that a seed gives to a name, whatever other streams there are.
     pub fn new(seed: u64, name: &str) -> Self {
@@ -58,6 +66,11 @@ impl Streams {
 
     pub fn get(&mut self, name: &Text) -> &mut Stream {
         self.by_name.entry(name.clone()).or_insert_with(|| Stream::new(self.seed, name))
+    }
+
+    /// Hands a stream to an owner, who gives it back with [`Streams::set`].
+    pub fn take(&mut self, name: &str) -> Stream {
+        self.by_name.remove(name).unwrap_or_else(|| Stream::new(self.seed, name))
     }
 
     pub fn set(&mut self, name: Text, stream: Stream) {

@@ -201,7 +201,10 @@ fn the_bundled_models_and_their_saved_states_have_no_finding() {
     let paths = fs::read_dir(in_repository("models/devs")).unwrap().map(|entry| entry.unwrap().path());
     for path in paths.filter(|path| path.extension().is_some_and(|it| it == "yaml")) {
         let report = folder.json(0, &["check", path.to_str().unwrap()]);
-        assert_eq!(report["findings"], serde_json::json!([]), "{}", path.display());
+        let found: Vec<_> = report["findings"].as_array().unwrap().iter().map(|it| &it["check"]).collect();
+        // DEVStone is defined with outputs that lead nowhere.
+        let loose = if path.ends_with("devstone.yaml") { 3 } else { 0 };
+        assert_eq!(found, vec!["OutputIsCoupled"; loose], "{}", path.display());
     }
     for name in ["efp", "traffic", "workers"] {
         folder.run(

@@ -1,21 +1,23 @@
 //! `export`: the crate that it writes, and when it refuses.
 
-use crate::folder::{CACHE, Folder, MACHINES, finish, in_repository};
+use crate::folder::{CACHE, Folder, MACHINES, finish, in_repository, repository_file};
 use graphwright::engine::Formalism;
 use std::process::Command;
 
 #[test]
 fn the_templates_state_the_fingerprints_of_the_bundled_rules() {
-    let (deg, _) = Formalism::open_model(MACHINES.as_ref(), &[], &graphwright::bundled()).unwrap();
-    let lines = graphwright::codegen::fingerprints(&deg)
-        .into_iter()
-        .map(|(name, hash)| format!("  {name}: {hash}\n"));
-    let expected = format!("implements:\n{}", lines.collect::<String>());
-    let stated = std::fs::read_to_string(in_repository("templates/deg/export.yaml")).unwrap();
-    assert!(
-        stated.ends_with(&expected),
-        "once the templates do what the rules do, end export.yaml with\n{expected}"
-    );
+    for (name, model) in [("deg", MACHINES), ("devs", &in_repository("models/devs/efp.yaml"))] {
+        let (formalism, _) = Formalism::open_model(model.as_ref(), &[], &graphwright::bundled()).unwrap();
+        let lines = graphwright::codegen::fingerprints(&formalism)
+            .into_iter()
+            .map(|(name, hash)| format!("  {name}: {hash}\n"));
+        let expected = format!("implements:\n{}", lines.collect::<String>());
+        let stated = repository_file(&format!("templates/{name}/export.yaml"));
+        assert!(
+            stated.ends_with(&expected),
+            "once the templates do what the rules do, end {name}/export.yaml with\n{expected}"
+        );
+    }
 }
 
 #[test]
@@ -96,7 +98,7 @@ fn the_templates_refuse_rules_that_they_do_not_implement() {
     }
     let extra = [
         ("rule.yaml", "metamodel: deg\nrules: {DiscardEvent: {}}"),
-        ("check.yaml", "metamodel: deg\nchecks: {Any: {where: false}}"),
+        ("check.yaml", "metamodel: deg\nfunctions: fn never() { false }\nchecks: {Any: {where: never()}}"),
     ];
     let folder = Folder::with(&extra);
     assert!(
@@ -105,6 +107,8 @@ fn the_templates_refuse_rules_that_they_do_not_implement() {
             .contains("`DiscardEvent` has been edited")
     );
     folder.run(0, &["export", MACHINES, "--rules", "check.yaml", "-o", "out"]);
+    folder.edit("check.yaml", "deg", "devs");
+    folder.run(0, &["export", &in_repository("models/devs/efp.yaml"), "--rules", "check.yaml", "-o", "out"]);
 }
 
 #[test]

@@ -151,7 +151,7 @@ impl Folder {
     /// Runs a DEVS model by rules, natively and flattened, which must all agree.
     #[track_caller]
     pub fn devs(&self, status: i32, arguments: &[&str]) -> Outcome {
-        let by_rules = self.simulate(status, arguments);
+        let [by_rules, _] = self.both(status, arguments);
         let flattened = self.simulate(status, &[arguments, &["--rules", "devs/flatten"]].concat());
         by_rules.rows.iter().zip(&flattened.rows).for_each(|(row, flattened)| assert_eq!(row, flattened));
         assert_eq!(by_rules.rows.len(), flattened.rows.len());

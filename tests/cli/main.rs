@@ -7,6 +7,7 @@ mod commands;
 mod devs_checks;
 mod devs_generated;
 mod devs_models;
+mod devs_native;
 mod devs_semantics;
 mod devs_traces;
 mod docs;

@@ -15,6 +15,7 @@ pub struct Printer<'a> {
     locals: Vec<String>,
     /// The records in scope.
     records: Vec<(String, Type)>,
+    is_writable: Vec<bool>,
 }
 
 fn is_copy(ty: Type) -> bool {
@@ -34,13 +35,14 @@ impl<'a> Printer<'a> {
             .iter()
             .map(|(name, _)| names.value(if name.is_empty() { "defaults" } else { name }))
             .collect();
-        Self { module, routine, names, locals, records: Vec::new() }
+        Self { module, routine, names, locals, records: Vec::new(), is_writable: Vec::new() }
     }
 
     /// Adds a record to the scope, and returns its parameter.
     pub fn add_record(&mut self, name: &str, shape: Shape, is_writable: bool) -> String {
         let (name, ty) = (self.names.value(name), self.module.record_type(shape, name));
         self.records.push((name.clone(), Type::Record(shape)));
+        self.is_writable.push(is_writable);
         format!("{name}: &{} {ty}", if is_writable { "mut" } else { "" })
     }
 
@@ -73,6 +75,11 @@ impl<'a> Printer<'a> {
             self.locals[index],
             self.module.type_name(self.routine.locals[index].1)
         )
+    }
+
+    /// Whether it is a field that this code can only read, so that a loop need not copy it.
+    fn is_constant(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, Kind::ScopeField(record, _) if !self.is_writable[usize::from(record)])
     }
 
     /// Passes on the fault of `call`, with its place.
@@ -338,6 +345,9 @@ impl<'a> Printer<'a> {
                 let items = match &**sequence {
                     Sequence::Range { bounds, inclusive } => {
                         self.operands(bounds).join(if *inclusive { "..=" } else { ".." })
+                    }
+                    Sequence::List(list) if self.is_constant(list) => {
+                        format!("{}.iter().cloned()", self.operand(list, false))
                     }
                     Sequence::List(list) => self.value(list),
                 };

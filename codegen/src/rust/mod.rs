@@ -66,6 +66,11 @@ impl Module {
         self.structs[&shape].name.clone()
     }
 
+    /// The Rust names of the fields of a struct that [`Module::record_type`] has made.
+    pub fn fields(&self, shape: Shape) -> &[String] {
+        &self.structs[&shape].fields
+    }
+
     fn field(&mut self, record: Type, index: u16) -> String {
         let Type::Record(shape) = record else { unreachable!("only records have fields") };
         self.record_type(shape, "record");

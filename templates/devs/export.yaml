@@ -1,0 +1,254 @@
+doc: |
+  A native simulator for DEVS. It does what rules/devs/simulator.yaml and structure.yaml say. The code
+  of each class is compiled. The program grows its processors itself, or reads those of a saved state,
+  so the time to export and to build follows the number of classes.
+
+prepare: declare_bags
+
+files:
+  - README.md.tera
+  - src/lib.rs
+  - src/atomic.rs
+  - src/classes.rs
+  - src/kernel.rs
+  - src/load.rs
+  - src/population.rs
+  - src/routes.rs
+  - src/save.rs
+  - src/select.rs
+  - src/structure.rs
+  - src/tree.rs
+  - src/wires.rs
+  - src/atomic_classes.rs.tera
+  - src/coupled_classes.rs.tera
+  - src/values.rs.tera
+
+tables:
+  root:
+    match: (root:Root)
+    values: {instant_limit: instant_limit, depth_limit: depth_limit, size_limit: size_limit}
+    records:
+      request: "#{value: 0}"
+    places: {place: root}
+    tables:
+      top:
+        match: (root)-[:top]->(top:Coupled)
+        records: {defaults: top.parameters}
+        code:
+          parameters: "run(root.parameters, #{}, 0, top.parameters)"
+
+  ports:
+    match: (port:Terminal)
+    order: {min: rank(port)}
+    label: ${type_text(port.type)}
+    values: {node: port}
+    records: {message: port.type}
+
+  atomics:
+    match: (class:Atomic)
+    order: {min: rank(class)}
+    label: ${id(class)}
+    values:
+      node: class
+      id: id(class)
+      has_confluent: "!is_blank(class.confluent)"
+    records:
+      state: class.state
+      parameters: class.parameters
+      inputs: class.no_inputs
+      outputs: class.no_outputs
+    code:
+      initial: run(class.initial, class.state, class.parameters, 0)
+      internal: run(class.internal, class.state, class.parameters, 0)
+      external: run(class.external, class.state, class.parameters, class.no_inputs, 0, 0)
+      confluent: run(class.confluent, class.state, class.parameters, class.no_inputs, 0, 0)
+    tables:
+      input_ports:
+        match: (class)-[listed:inputs]->(port:Terminal)
+        order: {min: position(listed)}
+        records: {message: port.type}
+      output_ports:
+        match: (class)-[listed:outputs]->(port:Terminal)
+        order: {min: position(listed)}
+        records: {message: port.type}
+      plain:
+        doc: One row, for a class that has no phases.
+        unless: (class)-[:phases]->()
+        label: ${id(class)}
+        places: {place: class.time_advance}
+        code:
+          time_advance: run(class.time_advance, class.state, class.parameters, 0)
+          output: run(class.output, class.no_outputs, class.state, class.parameters, 0)
+      phases:
+        match: (class)-[listed:phases]->(phase:Phase)
+        order: {min: position(listed)}
+        label: ${id(phase)}
+        values: {node: phase, name: phase.name}
+        places: {place: phase.time_advance}
+        code:
+          time_advance: run(phase.time_advance, class.state, class.parameters, 0)
+          output: run(phase.output, class.no_outputs, class.state, class.parameters, 0)
+        tables:
+          timeouts:
+            match: (phase)-[in_table:timeout]->(row:Row)
+            order: {min: position(in_table)}
+            label: ${id(phase)} timeout
+            code:
+              when: "run(row.when, class.state, class.parameters, #{}, 0)"
+              action: "run(row.action, class.state, class.parameters, #{}, 0)"
+            tables: &entered
+              entered: {match: "(row)-[:to]->(entered:Phase)", injective: false, values: {node: entered}}
+          receptions:
+            match: (phase)-[in_table:on]->(row:Reception)-[:port]->(named:Input), (class)-[has:inputs]->(port:Input)
+            injective: false
+            where: port.name == named.name
+            order: {min: position(in_table)}
+            label: ${id(phase)} on ${port.name}
+            values: {port: position(has)}
+            code:
+              when: run(row.when, class.state, class.parameters, port.type, 0)
+              action: run(row.action, class.state, class.parameters, port.type, 0)
+            tables: *entered
+
+  coupleds:
+    match: (class:Coupled)
+    order: {min: rank(class)}
+    label: ${id(class)}
+    values: {node: class, id: id(class)}
+    records: {parameters: class.parameters}
+    places: {place: class}
+    tables:
+      choose:
+        where: "!is_blank(class.choose)"
+        label: ${id(class)}
+        places: {place: class.choose}
+        code: {choose: "run(class.choose, class.parameters, [\"\"], 0)"}
+      parts:
+        match: (class)-[listed:components]->(part:Component)-[:of]->(kind:Class)
+        injective: false
+        order: {min: position(listed)}
+        label: ${id(part)}
+        values: {id: id(part)}
+        records: {defaults: kind.parameters}
+        places: {place: part}
+        code: {parameters: "run(part.parameters, class.parameters, 0, kind.parameters)"}
+        tables:
+          count:
+            where: "!is_blank(part.count)"
+            label: ${id(part)}
+            places: {place: part.count}
+            code: {count: "run(part.count, class.parameters)"}
+      couplings:
+        match: (class)-[:couplings]->(k:Coupling)
+        let:
+          from_member:
+            first: port.type
+            match: |
+              (class)-[:components]->(:Component {name: k.source})-[:of]->(:Class)
+                -[:outputs]->(port:Terminal {name: k.source_port})
+            injective: false
+            else: "#{value: 0}"
+          sent:
+            first: port.type
+            match: |
+              (class)-[:inputs]->(port:Terminal {name: k.source_port})
+            where: k.source == ""
+            else: from_member
+          to_member:
+            first: port.type
+            match: |
+              (class)-[:components]->(:Component {name: k.target})-[:of]->(:Class)
+                -[:inputs]->(port:Terminal {name: k.target_port})
+            injective: false
+            else: "#{value: 0}"
+          received:
+            first: port.type
+            match: |
+              (class)-[:outputs]->(port:Terminal {name: k.target_port})
+            where: k.target == ""
+            else: to_member
+        order: {min: rank(k)}
+        label: ${id(k)}
+        values: {node: k, id: id(k)}
+        places: {place: k}
+        tables:
+          count:
+            where: "!is_blank(k.count)"
+            label: ${id(k)}
+            places: {place: k.count}
+            code: {count: "run(k.count, class.parameters)"}
+          source_index:
+            where: "!is_blank(k.source_index)"
+            label: ${id(k)} source
+            places: {place: k.source_index}
+            code: {index: "run(k.source_index, class.parameters, 0)"}
+          target_index:
+            where: "!is_blank(k.target_index)"
+            label: ${id(k)} target
+            places: {place: k.target_index}
+            code: {index: "run(k.target_index, class.parameters, 0)"}
+          when:
+            where: "!is_blank(k.when)"
+            label: ${id(k)}
+            records: {sent: sent}
+            code: {when: "run(k.when, class.parameters, sent, 0, 0, 0, 0)"}
+          translate:
+            where: "!is_blank(k.translate)"
+            label: ${id(k)}
+            records: {sent: sent, received: received}
+            code: {translate: "run(k.translate, class.parameters, sent, 0, 0, 0, 0, received)"}
+
+implements:
+  (metamodel): a69379997a0356e0
+  IsClassic: d0a393fb804f5f51
+  AdvanceClock: 788c8ea3273042ae
+  CollectFromAll: 586a7c2a985a6ae9
+  SelectByFunction: a52e31e82682aea5
+  SelectByPriority: 011dfc5df2796833
+  SendOutput: eda3a7dfeb09ab08
+  Route: 5b59b32235596abd
+  TriggerReceiver: 488223f6233316a2
+  SuspectLoop: 3abd19b0179042df
+  StopLoop: 0b6a2210fa84bb70
+  TakeTimeout: 498e39d351d32f84
+  TakeReception: 4622729f6745a19b
+  FillBag: 34ad8dfcc9b23574
+  MakeTransition: c68ee4ab17160d22
+  Reschedule: 9bb04f3ba566caed
+  main: 15f72a9ef7886bf5
+  simulate: 3acf6f219f78eee6
+  parallel_step: 5b502c8021a1c837
+  classic_step: e83311567c577385
+  react: cff8d4d49e663dfe
+  before_output: 2e38e77b22c314a4
+  before_transitions: 2e38e77b22c314a4
+  DeclareBags: 3ddff83214f404f3
+  PlantTop: 7af5f7719244d3aa
+  AdoptTop: f1a2d49ad31b4bda
+  MissTop: 404f8ac4e6d4d07f
+  PickSeed: b1d83d831a4e617b
+  PlugOutput: 134749a53e13b2b3
+  PlugInput: 1bffb199a1f92f04
+  BecomeCoordinator: 8d564e37086b4f5e
+  BecomeSimulator: 0086cd34eeb412e9
+  EnterFirstPhase: d2bb973d9444ee2b
+  Start: d8bc5c9cbe2f1f3e
+  FinishGrowing: 24e8b5050818bb09
+  AddressWire: 6916514e5e9ed10c
+  ConfirmMember: 0c59a49ef5587e1a
+  PlugNewWire: 93275f1bab1a932d
+  CreateControl: 887c92442ba663f0
+  FastenWire: e45dad6880866dd1
+  HasRequest: 7c774ad8a4848bd9
+  Disconnect: ef4a761222ad3408
+  RemoveMember: 9e5d4204f6e4a56c
+  AddMember: 158bdef7157222bb
+  Connect: 1abdae72c6eeefc3
+  initialise: 80f47572f3cbd400
+  declare_bags: f17f7cdba88f3bac
+  grow: b99924e5069c803b
+  lay_wires: c2d138f944af4cdd
+  restructure: 0700f049a6b08459
+  before_planting: 2e38e77b22c314a4
+  before_start: 2e38e77b22c314a4
+  before_removal: 2e38e77b22c314a4

@@ -1,0 +1,276 @@
+//! The components of one atomic class: their outputs and their transitions.
+
+use crate::atomic::{Atomic, Cause, Now, Parameters};
+use crate::kernel::{Kernel, NO_BAGS, Simulator};
+use crate::routes::Route;
+use crate::tree::Processor;
+use crate::values::Value;
+use graphwright_runtime::saved::{Node, SavedModel};
+use graphwright_runtime::{Data, Fault, Record, Stream, Streams, Text, ToData};
+
+/// Only a component that receives something has bags, and only for that step.
+pub struct BagPool<A: Atomic> {
+    bags: Vec<A::Inputs>,
+    used: u32,
+}
+
+impl<A: Atomic> Default for BagPool<A> {
+    fn default() -> Self {
+        Self { bags: Vec::new(), used: 0 }
+    }
+}
+
+impl<A: Atomic> BagPool<A> {
+    /// FillBag.
+    #[inline(always)]
+    pub fn put(&mut self, place: &mut u32, port: u32, value: Value) -> Result<(), Fault> {
+        if *place == NO_BAGS {
+            *place = self.used;
+            self.used += 1;
+        }
+        match self.bags.get_mut(*place as usize) {
+            Some(inputs) => A::receive(inputs, port, value),
+            None => self.put_in_new_bags(port, value),
+        }
+    }
+
+    #[cold]
+    fn put_in_new_bags(&mut self, port: u32, value: Value) -> Result<(), Fault> {
+        A::receive(self.bags.push_mut(A::no_inputs()), port, value)
+    }
+}
+
+/// What a component starts from.
+pub enum Origin<'a> {
+    New(&'a dyn Parameters),
+    Saved(Node<'a>),
+}
+
+/// A component is known by its slot, or by the number of its simulator.
+pub trait Population: Send {
+    /// Returns its slot. `path` is asked for only if it names a stream.
+    fn add(
+        &mut self,
+        origin: Origin<'_>,
+        time: f64,
+        streams: &mut Streams,
+        path: &dyn Fn() -> Text,
+    ) -> Result<u32, Fault>;
+    /// The rule Start.
+    fn start(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
+    fn remove(&mut self, kernel: &mut Kernel, number: u32);
+
+    /// These two go through the active simulators from `at` on, for as long as they are of this
+    /// class, and return where they stopped.
+    fn send_outputs(&mut self, kernel: &mut Kernel, at: usize, imminent: usize) -> Result<usize, Fault>;
+    fn make_transitions(&mut self, kernel: &mut Kernel, at: usize) -> Result<usize, Fault>;
+    /// TakeTimeout and TakeReception, for one active simulator.
+    fn take_timeout(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
+    fn take_receptions(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
+
+    fn variables(&self, slot: u32) -> Data;
+    fn phase(&self, slot: u32) -> Option<&'static str>;
+    fn save(&self, slot: u32, path: &Text, simulator: &mut Data, model: &mut SavedModel);
+}
+
+struct Member<A, const OUTPUTS: usize> {
+    component: A,
+    routes: [Route; OUTPUTS],
+}
+
+pub struct Members<A: Atomic, const OUTPUTS: usize> {
+    members: Vec<Member<A, OUTPUTS>>,
+    /// By slot, if the class draws. Otherwise its code gets `idle`.
+    streams: Vec<Stream>,
+    idle: Stream,
+    vacant: Vec<u32>,
+    outputs: A::Outputs,
+}
+
+impl<A: Atomic, const OUTPUTS: usize> Members<A, OUTPUTS> {
+    pub fn none() -> Box<dyn Population> {
+        let (members, streams, idle, vacant) = Default::default();
+        Box::new(Self { members, streams, idle, vacant, outputs: A::no_outputs() })
+    }
+
+    #[inline(always)]
+    fn at(&mut self, slot: u32) -> (&mut Member<A, OUTPUTS>, &mut Stream, &mut A::Outputs) {
+        let stream = if A::DRAWS { &mut self.streams[slot as usize] } else { &mut self.idle };
+        (&mut self.members[slot as usize], stream, &mut self.outputs)
+    }
+
+    /// SendOutput.
+    #[inline(always)]
+    fn send_output(&mut self, kernel: &mut Kernel, number: u32, slot: u32) -> Result<(), Fault> {
+        let (Member { component, routes }, stream, outputs) = self.at(slot);
+        component.output(outputs, Now { time: kernel.time, stream })?;
+        while let Some((port, value)) = A::take_output(outputs) {
+            kernel.sent += 1;
+            if kernel.is_tracing {
+                kernel.trace_output(number, port, value.clone());
+            }
+            if let Err(fault) = kernel.route(&mut routes[port], number, port as u32, value) {
+                kernel.note_routing_fault(fault);
+            }
+        }
+        Ok(())
+    }
+
+    /// MakeTransition.
+    #[inline(always)]
+    fn make_transition(&mut self, kernel: &mut Kernel, number: u32, slot: u32) -> Result<(), Fault> {
+        let ((Member { component, .. }, stream, _), time) = (self.at(slot), kernel.time);
+        let simulator = &mut kernel.post.simulators[number as usize];
+        let Simulator { next, last, bags, is_imminent, .. } = *simulator;
+        let restarts = match A::pool(&mut kernel.post.bags).bags.get_mut(bags as usize) {
+            None => component.transition(Cause::Internal, Now { time, stream })?,
+            Some(inputs) => {
+                let (elapsed, now) = (time - last, Now { time, stream });
+                let restarts = match is_imminent {
+                    true => component.transition(Cause::Confluent { inputs, elapsed }, now)?,
+                    false => component.transition(Cause::External { inputs, elapsed }, now)?,
+                };
+                A::clear(inputs);
+                restarts
+            }
+        };
+        let left = next - time;
+        let advance = if restarts { component.time_advance(Now { time, stream })? } else { left };
+        // Where it is just the time that was left, rounding must not move the event.
+        let due = if advance == left { next } else { time + advance };
+        (simulator.next, simulator.last, simulator.bags, simulator.is_imminent) = (due, time, NO_BAGS, false);
+        kernel.transitions += 1 + u64::from(is_imminent && bags != NO_BAGS);
+        if is_imminent || due != next {
+            kernel.agenda.add(time, due, number, kernel.post.active.len());
+        }
+        if kernel.is_tracing {
+            let kind = if bags == NO_BAGS {
+                "internal"
+            } else {
+                ["external", "confluent"][usize::from(is_imminent)]
+            };
+            trace_transition(component, kernel, number, kind, advance);
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn trace_transition(component: &mut impl Atomic, kernel: &mut Kernel, number: u32, kind: &str, advance: f64) {
+    let path = kernel.tree.path(Processor::Simulator(number));
+    kernel.trace(path.clone(), kind, component.phase().unwrap_or(""), Some(Data::Float(advance)));
+    component.trace(kernel.time, path, &mut kernel.rows);
+}
+
+fn put_at<T>(list: &mut Vec<T>, slot: u32, item: T) {
+    if let Some(vacant) = list.get_mut(slot as usize) { *vacant = item } else { list.push(item) }
+}
+
+impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
+    fn add(
+        &mut self,
+        origin: Origin<'_>,
+        time: f64,
+        streams: &mut Streams,
+        path: &dyn Fn() -> Text,
+    ) -> Result<u32, Fault> {
+        let mut stream = if A::DRAWS { streams.take(&path()) } else { Stream::default() };
+        let component = match origin {
+            Origin::New(parameters) => A::new(parameters, Now { time, stream: &mut stream })?,
+            Origin::Saved(node) => A::load(node)?,
+        };
+        let slot = self.vacant.pop().unwrap_or(self.members.len() as u32);
+        put_at(&mut self.members, slot, Member { component, routes: [Route::UNKNOWN; OUTPUTS] });
+        if A::DRAWS {
+            put_at(&mut self.streams, slot, stream);
+        }
+        Ok(slot)
+    }
+
+    fn start(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
+        let (simulator, time) = (&mut kernel.post.simulators[number as usize], kernel.time);
+        let (Member { component, .. }, stream, _) = self.at(simulator.slot);
+        let advance = component.time_advance(Now { time, stream })?;
+        simulator.next = time + advance;
+        kernel.agenda.add(time, simulator.next, number, 1);
+        if kernel.is_tracing && kernel.steps > 0 {
+            trace_transition(component, kernel, number, "initial", advance);
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, kernel: &mut Kernel, number: u32) {
+        let slot = kernel.post.simulators[number as usize].slot;
+        let (Member { routes, .. }, stream, _) = self.at(slot);
+        routes.iter().for_each(|&route| kernel.router.forget(route));
+        // A later member of the same name goes on with it.
+        if A::DRAWS {
+            kernel.streams.set(kernel.tree.path(Processor::Simulator(number)), stream.clone());
+        }
+        self.vacant.push(slot);
+    }
+
+    fn send_outputs(&mut self, kernel: &mut Kernel, start: usize, imminent: usize) -> Result<usize, Fault> {
+        for at in start..imminent {
+            let number = kernel.post.active[at];
+            let Simulator { class, slot, .. } = kernel.post.simulators[number as usize];
+            if class != A::CLASS {
+                return Ok(at);
+            }
+            self.send_output(kernel, number, slot).map_err(|fault| kernel.blame_simulator(number, fault))?;
+        }
+        Ok(imminent)
+    }
+
+    fn make_transitions(&mut self, kernel: &mut Kernel, mut at: usize) -> Result<usize, Fault> {
+        A::pool(&mut kernel.post.bags).used = 0;
+        while let Some(&number) = kernel.post.active.get(at)
+            && let Simulator { class, slot, .. } = kernel.post.simulators[number as usize]
+            && class == A::CLASS
+        {
+            self.make_transition(kernel, number, slot)
+                .map_err(|fault| kernel.blame_simulator(number, fault))?;
+            at += 1;
+        }
+        Ok(at)
+    }
+
+    fn take_timeout(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
+        let simulator = &mut kernel.post.simulators[number as usize];
+        let (Member { component, .. }, stream, _) = self.at(simulator.slot);
+        if simulator.is_imminent && component.phase().is_some() {
+            simulator.next = f64::INFINITY;
+            component.take_timeout(Now { time: kernel.time, stream })?;
+        }
+        Ok(())
+    }
+
+    fn take_receptions(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
+        let Simulator { slot, bags, .. } = kernel.post.simulators[number as usize];
+        let Some(inputs) = A::pool(&mut kernel.post.bags).bags.get_mut(bags as usize) else { return Ok(()) };
+        let (Member { component, .. }, stream, _) = self.at(slot);
+        component.take_receptions(inputs, Now { time: kernel.time, stream })
+    }
+
+    fn variables(&self, slot: u32) -> Data {
+        self.members[slot as usize].component.variables()
+    }
+
+    fn phase(&self, slot: u32) -> Option<&'static str> {
+        self.members[slot as usize].component.phase()
+    }
+
+    fn save(&self, slot: u32, path: &Text, simulator: &mut Data, model: &mut SavedModel) {
+        let component = &self.members[slot as usize].component;
+        simulator.set("inputs", A::no_inputs().to_declaration());
+        if let Some(phase) = component.phase() {
+            simulator.set("is", Data::text("TableSimulator"));
+            simulator.set("phase", Data::text(phase));
+            simulator.set("restarts", false.to_data());
+        }
+        if A::DRAWS {
+            model.streams.set(path.clone(), self.streams[slot as usize].clone());
+        }
+        component.save(simulator, model);
+    }
+}
