@@ -1,7 +1,7 @@
 //! `graphwright check`.
 
-use crate::inputs::{ExtraRules, Parameters, protect, set_parameters};
-use graphwright::engine::text::{Diagnostic, Diagnostics, Severity, Span};
+use crate::inputs::{ExtraRules, Parameters, protect_sources, set_parameters};
+use graphwright::engine::text::{Diagnostic, Diagnostics, Severity};
 use graphwright::engine::{Content, Formalism};
 use graphwright::runtime::Text;
 use graphwright::runtime::output::print;
@@ -38,10 +38,16 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     }
     let (mut all, mut checks_run, mut status, mut repairs) = (Vec::new(), 0, 0, Vec::new());
     for path in &arguments.inputs {
+        let (mut subject, mut aside) = (path, String::new());
         let (findings, summary) = match check_file(path, arguments, &mut repairs) {
-            Ok((findings, Some(checks))) => {
-                checks_run += checks;
-                (findings, format!("conformance and {} ran", counted(checks as u64, "check")))
+            Ok((findings, Some(Formalism { rules, .. }))) => {
+                checks_run += rules.checks.len();
+                subject = arguments.output.as_ref().unwrap_or(path);
+                if !rules.warnings.is_empty() {
+                    aside =
+                        format!(", and {} about the rules", counted(rules.warnings.len() as u64, "warning"));
+                }
+                (findings, format!("conformance and {} ran", counted(rules.checks.len() as u64, "check")))
             }
             Ok((findings, None)) => (findings, "it loads; checks run on models".into()),
             Err(errors) if errors.0.iter().any(|error| error.is_limit) => {
@@ -61,8 +67,8 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
             }
             crate::print::diagnostics(&findings);
             print(&format!(
-                "{}: {}, {} ({summary})",
-                arguments.output.as_ref().unwrap_or(path).display(),
+                "{}: {}, {}{aside} ({summary})",
+                subject.display(),
                 counted(errors, "error"),
                 counted(warnings, "warning")
             ))?;
@@ -81,12 +87,12 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     Ok(status)
 }
 
-/// The findings and, for a model, how many checks ran. With `--fix`, they are those of the file written.
+/// The findings and, for a model, the formalism that checked it. With `--fix`, they are those of the file written.
 fn check_file(
     path: &Path,
     arguments: &Arguments,
     repairs: &mut Vec<(Text, u64)>,
-) -> Result<(Vec<Diagnostic>, Option<usize>), Diagnostics> {
+) -> Result<(Vec<Diagnostic>, Option<Formalism>), Diagnostics> {
     let (mut formalism, content) = Formalism::open(path, &arguments.rules.files, &graphwright::bundled())?;
     set_parameters(&mut formalism, &arguments.parameters.set)?;
     let mut model = match content {
@@ -99,10 +105,7 @@ fn check_file(
     };
     crate::print::diagnostics(&formalism.rules.warnings);
     if let Some(output) = &arguments.output {
-        protect(
-            output,
-            formalism.files().chain(model.imports()).chain((!model.is_saved_state()).then_some(path)),
-        )?;
+        protect_sources(output, &formalism, &model, path)?;
         let repaired = formalism.repair(model)?;
         repaired.model.save(output)?;
         repairs.extend(repaired.applied);
@@ -111,7 +114,7 @@ fn check_file(
             false => repaired.model,
         };
     }
-    Ok((formalism.check(&model), Some(formalism.rules.checks.len())))
+    Ok((formalism.check(&model), Some(formalism)))
 }
 
 fn counts(findings: &[Diagnostic]) -> [u64; 2] {
@@ -120,14 +123,6 @@ fn counts(findings: &[Diagnostic]) -> [u64; 2] {
 }
 
 fn to_json(finding: &Diagnostic) -> serde_json::Value {
-    let span = finding.span.as_ref();
-    json!({
-        "check": finding.check.as_deref().unwrap_or("load"),
-        "severity": finding.severity.name(),
-        "message": finding.message,
-        "hint": finding.hint,
-        "file": span.map(|span| &span.file.name),
-        "line": span.map(Span::line),
-        "column": span.map(Span::column),
-    })
+    let check = finding.check.as_deref().unwrap_or("load");
+    crate::print::with_diagnostic(json!({"check": check, "severity": finding.severity.name()}), finding)
 }

@@ -1,6 +1,7 @@
 //! The arguments that every verb shares, and the care not to write over what was read.
 
 use graphwright::engine::Formalism;
+use graphwright::engine::model::Model;
 use graphwright::engine::text::{Diagnostic, Result};
 use graphwright::runtime::options::setting;
 use std::path::{Path, PathBuf};
@@ -20,9 +21,22 @@ pub struct Parameters {
 }
 
 pub fn set_parameters(formalism: &mut Formalism, settings: &[(String, String)]) -> Result<()> {
-    settings
-        .iter()
-        .try_for_each(|(name, value)| formalism.rules.set_parameter(name, value, &formalism.metamodel))
+    settings.iter().try_for_each(|(name, value)| {
+        let is_known = formalism.rules.parameters.contains_key(name);
+        formalism.rules.set_parameter(name, value, &formalism.metamodel).map_err(|error| match is_known {
+            true => error,
+            false => error.with_note(
+                "`--set` is for the `params` of rule files; a model's values are set in its own file",
+            ),
+        })
+    })
+}
+
+/// Refuses an output that would replace a file which the model at `path` was read from. Only a saved
+/// state may be replaced, and only by the next state.
+pub fn protect_sources(output: &Path, formalism: &Formalism, model: &Model, path: &Path) -> Result<()> {
+    let is_replaceable = model.is_saved_state() && formalism.target().is_none();
+    protect(output, formalism.files().chain(model.imports()).chain((!is_replaceable).then_some(path)))
 }
 
 /// Refuses an output that is one of the files to `keep`.

@@ -1,16 +1,20 @@
 //! `graphwright run`.
 
 use crate::frames::FrameOptions;
-use crate::inputs::{ExtraRules, protect, set_parameters};
+use crate::inputs::{ExtraRules, protect, protect_sources, set_parameters};
 use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
-use graphwright::engine::run::{Run, Settings, run};
-use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
+use graphwright::engine::run::{Limit, Run, Settings, run};
+use graphwright::engine::text::{Diagnostic, Diagnostics, Result, Severity};
 use graphwright::engine::view::Format;
 use graphwright::runtime::options::{RunOptions, interruption};
 use graphwright::runtime::output::{OutputFile, print};
+use graphwright::runtime::report::Stop;
 use graphwright::runtime::trace::{Row, TraceFile};
 use std::path::PathBuf;
+
+/// A larger final state is tested for conformance only if it is written, as the test would show in the time.
+const LARGEST_REVIEWED: u64 = 100_000;
 
 /// Run a program of the rules on a model
 #[derive(clap::Args)]
@@ -46,7 +50,6 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     by_rules(arguments, &formalism, model)
 }
 
-/// Of the files that a run reads, only a saved state may be replaced by the next one.
 fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -> Result<()> {
     let RunOptions { trace, output, .. } = &arguments.options;
     if let Some(trace) = trace {
@@ -63,32 +66,24 @@ fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -
             ));
             return Err(error.with_hint("write `state.yaml`, and draw that with `render`"));
         }
-        protect(
-            output,
-            formalism.files().chain(model.imports()).chain(
-                (!model.is_saved_state() || formalism.target().is_some()).then_some(&*arguments.model),
-            ),
-        )?;
+        protect_sources(output, formalism, model, &arguments.model)?;
     }
     Ok(())
 }
 
-fn by_rules(arguments: &Arguments, formalism: &Formalism, mut model: Model) -> Result<u8, Diagnostics> {
+fn by_rules(arguments: &Arguments, formalism: &Formalism, model: Model) -> Result<u8, Diagnostics> {
     let options = &arguments.options;
-    options.seed.inspect(|&seed| model.streams.reseed(seed));
-    if options.until.is_some_and(|end| !model.set_end_time(end)) {
-        let error = Diagnostic::new(format!(
-            "`--until` needs a clock, and the metamodel `{}` has none",
-            formalism.metamodel.name
-        ));
-        return Err(error.with_hint("`--max-steps` limits any run").into());
-    }
+    formalism.rules.entry(&options.program).map_err(|it| it.with_note("`--program` chooses what to run"))?;
+    let conformed =
+        formalism.target().is_none() && (formalism.metamodel.strict || model.nonconformities().is_empty());
     let history = arguments.pictures.prepare(formalism, &options.program)?;
     // A file that cannot be written should show before a long run, not after it.
     options.output.as_deref().map(OutputFile::create).transpose()?;
     let mut trace = options.trace.as_deref().map(TraceFile::create).transpose()?;
     let mut sink = trace.as_mut().map(|file| |rows: &[Row]| file.write(rows));
     let settings = Settings {
+        seed: options.seed,
+        until: options.until,
         max_steps: options.max_steps,
         interrupt: Some(interruption()),
         trace: sink.as_mut().map(|sink| sink as _),
@@ -96,16 +91,29 @@ fn by_rules(arguments: &Arguments, formalism: &Formalism, mut model: Model) -> R
         profile: arguments.profile,
         ..Settings::default()
     };
-    let result = run(&formalism.rules, model, &options.program, settings)?;
+    let mut result = run(&formalism.rules, model, &options.program, settings)?;
+    if result.limit == Some(Limit::OfProgram) {
+        result.problem = result.problem.map(|it| it.with_hint("`--max-steps N` sets another limit"));
+    }
     crate::print::diagnostics(result.problem.as_slice());
     trace.map(TraceFile::finish).transpose()?;
     let report = result.report().render(options.json);
     let Run { model, stop, problem, history, profile, .. } = result;
-    options.output.as_deref().map(|path| formalism.output(model).save(path)).transpose()?;
+    let model = formalism.output(model);
+    options.output.as_deref().map(|path| model.save(path)).transpose()?;
+    let findings = match stop {
+        Stop::Done if conformed && (options.output.is_some() || model.graph.size() <= LARGEST_REVIEWED) => {
+            formalism.review_state(&model)
+        }
+        Stop::Done => formalism.review_result(&model),
+        _ => Vec::new(),
+    };
+    crate::print::diagnostics(&findings);
+    let status = stop.exit_status().max(findings.iter().any(|it| it.severity == Severity::Error).into());
     print(&if arguments.profile {
         crate::profile::added_to(report, &profile, options.json)
     } else {
         report
     })?;
-    Ok(stop.exit_status().max(arguments.pictures.write(formalism, &history, problem.as_ref())?))
+    Ok(status.max(arguments.pictures.write(formalism, &history, problem.as_ref())?))
 }

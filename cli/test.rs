@@ -1,7 +1,7 @@
 //! `graphwright test`.
 
 use graphwright::engine::cases::{Outcome, Verdict, find_files, run_file};
-use graphwright::engine::text::{Diagnostic, Diagnostics, Span};
+use graphwright::engine::text::{Diagnostic, Diagnostics};
 use graphwright::runtime::output::print;
 use graphwright::runtime::report::{Stop, UNUSABLE, counted};
 use serde_json::json;
@@ -82,16 +82,5 @@ fn case_json(Outcome { name, span, verdict, problems }: &Outcome) -> serde_json:
 }
 
 fn problems_json(problems: &[Diagnostic]) -> serde_json::Value {
-    let one = |problem: &Diagnostic| {
-        let span = problem.span.as_ref();
-        json!({
-            "message": problem.message,
-            "details": problem.notes,
-            "hint": problem.hint,
-            "file": span.map(|span| &span.file.name),
-            "line": span.map(Span::line),
-            "column": span.map(Span::column),
-        })
-    };
-    problems.iter().map(one).collect()
+    problems.iter().map(|it| crate::print::with_diagnostic(json!({"details": it.notes}), it)).collect()
 }

@@ -1,5 +1,6 @@
 //! The flags of a run, in `graphwright run` and in an exported program alike.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -54,7 +55,8 @@ pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.into(), value.into()))
 }
 
-fn time(text: &str) -> Result<f64, &'static str> {
+/// Reads a simulated time.
+pub fn time(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|time| *time >= 0.0).ok_or("a time is a number of at least 0, or inf")
 }
 
@@ -66,6 +68,9 @@ pub fn interruption() -> &'static AtomicBool {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(130);
         }
+        let notice =
+            "stopping at the next step or checkpoint; a second Ctrl-C ends at once, and saves nothing";
+        let _ = writeln!(std::io::stderr(), "{notice}");
     });
     &INTERRUPTED
 }

@@ -239,3 +239,36 @@ fn a_transformation_is_judged_by_its_result() {
     let expected = "wrong (failed)\n    the graph is not the expected one\n    a: expected size 0, found 1\n";
     assert_eq!(failures(&folder.json(1, &["test"])), expected);
 }
+
+#[test]
+fn a_case_gives_arguments_to_a_rule_or_a_program() {
+    let start = "rules: pay.yaml, nodes: {a: {is: Place}, b: {is: Place, level: 1}}";
+    let end =
+        |tokens| format!("{{nodes: {{a: {{is: Place}}, b: {{is: Place, level: 1, tokens: {tokens}}}}}}}");
+    let (once, twice) = (end(3), end(6));
+    let folder = folder(&format!(
+        "
+        rule: {{{start}, run: Pay, with: {{n: 3, p: b}}, expect: {once}}}
+        program: {{{start}, run: twice, with: {{p: b, n: 3}}, expect: {twice}}}
+        missing: {{{start}, run: Pay, with: {{p: b}}, expect: {once}}}
+        no such node: {{{start}, run: Pay, with: {{p: c, n: 3}}, expect: {once}}}
+        a call: {{{start}, run: Pay(b), expect: {once}}}"
+    ));
+    let rules = "metamodel: net.yaml
+rules: {Pay: {params: {p: Place, n: int}, do: p.tokens += n}}
+programs: {twice: {params: {p: Place, n: int}, do: ['Pay(p, n)', 'Pay(p, n)']}}";
+    folder.write("pay.yaml", rules);
+    let report = folder.json(2, &["test"]);
+    assert_eq!(report["passed"], 2);
+    insta::assert_snapshot!(failures(&report));
+}
+
+#[test]
+fn kinds_that_leave_out_every_row_get_a_remark() {
+    let remarks = |program: &str| {
+        let case = format!("\nnone: {{nodes: {{}}, run: {program}, expect: {{kinds: evnt, trace: []}}}}");
+        folder(&case).run(0, &["test"])
+    };
+    assert!(remarks("main").contains("its rows have the kinds `event`, `variable`"));
+    assert_eq!(remarks("Nothing"), "");
+}

@@ -260,3 +260,57 @@ rules:
     let blocker = &folder.json(0, &["explain", "town.yaml", "None"])["blockers"][0];
     assert_eq!(blocker["message"], "`tag` has no value, as `c.tags` is empty");
 }
+
+#[test]
+fn inner_patterns_are_counted_and_say_what_injectivity_keeps_out() {
+    let folder = town();
+    folder.write(
+        "rules.yaml",
+        r#"metamodel: bank.yaml
+rules:
+  Each:
+    match: "(c:Client)-[:owns]->(:Account {balance: 700})"
+    unless: "(c)-[:owns]->({balance: 700})"
+    each:
+      - match: (c)-[:owns]->(_other)
+      - match: (friend:Client)
+        each: {match: "(friend)-[:owns]->()"}
+  Count:
+    match: "(c:Client)-[:owns]->(:Account {balance: 700})"
+    let: {n: {count: "(c)-[:owns]->()"}}
+    where: n == 2
+  Nested:
+    match: (c:Client)-[:knows]->()
+    unless:
+      match: (c)-[:owns]->(a)
+      unless: (a:Savings)
+  Both: {}
+checks:
+  Both: {match: (c:Client)}
+"#,
+    );
+    // Ann has one other account. There are two other clients, who own one account between them.
+    let each = &folder.json(0, &["explain", "town.yaml", "Each"])["each"];
+    assert_eq!([0, 1, 2].map(|at| each[at]["matches"].as_u64().unwrap()), [1, 2, 1]);
+    insta::assert_snapshot!(session(&folder, 0, &["Each", "Count", "Nested", "Both"]));
+}
+
+#[test]
+fn the_run_before_takes_a_seed_and_an_end_and_cannot_hang() {
+    let folder = town();
+    let rules = "metamodel: bank.yaml
+rules:
+  Draw: {match: (a:Account), do: 'a.balance = random_int(0, 1000000)'}
+  Show: {match: (a:Account), let: {n: a.balance}}
+programs: {endless: {repeat: Show}}";
+    folder.write("rules.yaml", rules);
+    let shown = |arguments: &[&str]| folder.json(0, &[&["explain"], arguments].concat())["matches"].clone();
+    folder.run(0, &["run", "town.yaml", "--program", "Draw", "--seed", "7", "-o", "drawn.yaml"]);
+    let drawn = |seed| shown(&["town.yaml", "Show", "--after", "Draw", "--seed", seed]);
+    assert!(drawn("7") == shown(&["drawn.yaml", "Show"]) && drawn("7") != drawn("8"));
+    let steps = |words: &[&str]| folder.json(0, &[words, &["--until", "15"]].concat())["steps"].clone();
+    assert_eq!(steps(&["explain", MACHINES, "ConsumeEvent"]), steps(&["run", MACHINES]));
+    let errors = folder.run(3, &["explain", "town.yaml", "Show", "--after", "endless"]);
+    assert!(errors.contains("has not ended after 1000000 rule applications"), "{errors}");
+    assert!(folder.run(2, &["explain", "Show", "town.yaml"]).contains("`explain town.yaml Show`"));
+}

@@ -11,6 +11,7 @@ mod devs_native;
 mod devs_semantics;
 mod devs_traces;
 mod docs;
+mod endings;
 mod event_graphs;
 mod examples;
 mod explain;

@@ -124,3 +124,17 @@ fn neither_the_model_nor_the_target_is_overwritten() {
         assert!(folder.run(2, &[&RUN[..5], &[input]].concat()).contains("would be overwritten"));
     }
 }
+
+#[test]
+fn a_result_that_is_empty_or_unfit_is_reported() {
+    let folder = copying("goal.yaml", "");
+    assert_eq!(folder.run(0, &RUN), "");
+    folder
+        .write("checks.yaml", "metamodel: goal.yaml\nchecks: {Long: {match: '()-[:next]->()-[:next]->()'}}");
+    folder.write("goal.yaml", &format!("{TARGET}\nrules: [checks.yaml]"));
+    assert!(folder.run(0, &RUN).contains("warning[Long]"));
+    folder.edit("goal.yaml", "rules:", "strict: true\nrules:");
+    assert!(folder.run(1, &RUN).contains("error[Long]"));
+    folder.write("t.yaml", "metamodel: source.yaml\ntarget: goal.yaml\nprograms: {main: []}");
+    assert!(folder.run(0, &RUN).contains("the transformation made no node"));
+}

@@ -1,21 +1,20 @@
 //! One case: sets up its model, runs it, and hands the result to its expectation.
 
 use super::expectation::{self, Expectation};
+use super::trace::Found;
 use super::{Verdict, key_span, models, values};
 use crate::Formalism;
 use crate::model::Model;
+use crate::rules::{Given, read_arguments};
 use crate::run::{Run, Settings, run};
 use crate::text::yaml::{Fields, Node};
-use crate::text::{Diagnostic, Diagnostics, Library, Result};
-use crate::value::read_value;
+use crate::text::{Diagnostic, Diagnostics, Library, Result, Severity};
+use crate::value::Value;
 use graphwright_runtime::report::Stop;
 use graphwright_runtime::trace::Row;
 
-/// Ends a case that would never end. It counts rule applications, even in a timed formalism.
-const DEFAULT_MAX_STEPS: u64 = 1_000_000;
-
-pub const CASE_KEYS: [&str; 11] =
-    ["doc", "model", "nodes", "rules", "set", "fix", "run", "seed", "until", "max_steps", "expect"];
+pub const CASE_KEYS: [&str; 12] =
+    ["doc", "model", "nodes", "rules", "set", "fix", "run", "with", "seed", "until", "max_steps", "expect"];
 
 /// What can be expected of repairs alone.
 const OF_A_GRAPH: [&str; 6] = ["model", "nodes", "count", "edges", "ignore", "ordered"];
@@ -43,7 +42,7 @@ impl<'a> Case<'a> {
         if fields.get("run").is_none() {
             let repairs = fields.flag("fix")?;
             let needs_run = |key| key != "findings" && !(repairs && OF_A_GRAPH.contains(&key));
-            let settings = ["seed", "until", "max_steps"].into_iter().map(|key| (fields, key));
+            let settings = ["with", "seed", "until", "max_steps"].into_iter().map(|key| (fields, key));
             let mut of_a_run = settings.chain(expectation::keys().map(|key| (expect, key)));
             if let Some((owner, key)) =
                 of_a_run.find(|(owner, key)| needs_run(*key) && owner.get(key).is_some())
@@ -68,16 +67,24 @@ impl<'a> Case<'a> {
     }
 
     fn set_parameters(&self, formalism: &mut Formalism) -> Result<()> {
-        let parameters = &mut formalism.rules.parameters;
-        for (key, written) in self.fields.entries("set")? {
-            let name = key.text("a name")?;
-            let Some((ty, value)) = parameters.get_mut(name) else {
-                let error = key.error(format!("the rules have no parameter `{name}`"));
-                return Err(error.suggesting(name, parameters.keys()));
-            };
-            *value = read_value(written, *ty, &formalism.metamodel.named_types)?;
-        }
-        Ok(())
+        let given = self.given("set")?;
+        given
+            .into_iter()
+            .try_for_each(|(name, value)| formalism.rules.set_parameter(name, value, &formalism.metamodel))
+    }
+
+    fn given(&self, key: &str) -> Result<Vec<(&'a str, Given<'a>)>> {
+        let entries = self.fields.entries(key)?.into_iter();
+        entries.map(|(name, value)| Ok((name.text("a name")?, Given::Written(value)))).collect()
+    }
+
+    fn arguments(&self, callee: &str, formalism: &Formalism, model: &Model) -> Result<Vec<Value>> {
+        let explained = |error: Diagnostic| {
+            error.with_note("`run` is a name, and `with` maps its parameters to values or ids")
+        };
+        let entry =
+            formalism.rules.entry(callee).map_err(|it| if callee.contains('(') { explained(it) } else { it });
+        read_arguments(callee, entry?.1, &self.given("with")?, model).map_err(explained)
     }
 
     fn judge(&self, formalism: &Formalism, library: &Library) -> Judgement {
@@ -105,7 +112,8 @@ impl<'a> Case<'a> {
             model = models::written_and_read(&model)?;
         }
         problems.extend(expectation.judge_model(target.unwrap_or(formalism), &model));
-        Ok((if problems.is_empty() { Verdict::Passed } else { Verdict::Failed }, problems))
+        let passes = problems.iter().all(|problem| problem.severity == Severity::Warning);
+        Ok((if passes { Verdict::Passed } else { Verdict::Failed }, problems))
     }
 
     /// Refuses what `run` refuses. The rules of a transformation lack the checks of its source.
@@ -118,17 +126,10 @@ impl<'a> Case<'a> {
     }
 
     fn start(&self, formalism: &Formalism, library: &Library) -> Result<Model, Diagnostics> {
-        let mut model = models::read(self.fields, &formalism.metamodel, library)?.ok_or_else(|| {
+        let error = || {
             self.name.error("this case has no start model").with_hint("add `model` with a path, or `nodes`")
-        })?;
-        if let Some(seed) = self.fields.get("seed") {
-            model.streams.reseed(values::count(seed)?);
-        }
-        if let Some(until) = self.fields.get("until") {
-            values::require_clock(self.fields, "until", &formalism.metamodel)?;
-            model.set_end_time(values::at_least_zero(until)?);
-        }
-        Ok(model)
+        };
+        Ok(models::read(self.fields, &formalism.metamodel, library)?.ok_or_else(error)?)
     }
 
     fn perform(
@@ -137,30 +138,24 @@ impl<'a> Case<'a> {
         formalism: &Formalism,
         model: Model,
         expectation: &Expectation<'_>,
-    ) -> Result<(Run, Vec<Row>)> {
-        let (name, mut rows) = (program.text("the name of a program or a rule")?, Vec::new());
+    ) -> Result<(Run, Found)> {
+        let (name, mut rows) = (program.text("the name of a program or a rule")?, Found::default());
         let mut sink = expectation.trace.as_ref().map(|trace| {
             |new: &[Row]| {
                 trace.collect(new, &mut rows);
                 Ok(())
             }
         });
-        let max_steps = self.fields.get("max_steps").map(values::count).transpose()?;
+        values::require_clock(self.fields, "until", &formalism.metamodel)?;
+        let count = |key| self.fields.get(key).map(values::count).transpose();
         let settings = Settings {
-            max_steps,
-            // An event takes several rules, but a loop between two checkpoints must end too.
-            max_applications: Some(
-                max_steps.unwrap_or(0).saturating_mul(1000).saturating_add(DEFAULT_MAX_STEPS),
-            ),
+            arguments: self.arguments(name, formalism, &model).map_err(|error| error.at(&program.span()))?,
+            seed: count("seed")?,
+            until: self.fields.get("until").map(values::at_least_zero).transpose()?,
             trace: sink.as_mut().map(|sink| sink as _),
-            ..Settings::default()
+            ..Settings::guarded(count("max_steps")?)
         };
-        let run = run(&formalism.rules, model, name, settings).map_err(|mut error| {
-            // The notes are about the flags of `run`.
-            error.notes.clear();
-            error.at(&program.span())
-        })?;
-        Ok((run, rows))
+        Ok((run(&formalism.rules, model, name, settings)?, rows))
     }
 
     /// The state of a run that stopped in the wrong way says little, so only the cause is shown.
@@ -174,7 +169,7 @@ impl<'a> Case<'a> {
         if is_cut_short && run.problem.is_none() {
             let limit = match self.fields.get("max_steps").and_then(Node::scalar) {
                 Some(steps) => format!("its `max_steps` of {steps}"),
-                None => format!("the default limit of {DEFAULT_MAX_STEPS} rule applications"),
+                None => format!("the default limit of {} rule applications", Settings::GUARD_APPLICATIONS),
             };
             problem = problem.with_note(format!("it had not ended when it reached {limit}")).with_hint(
                 "look for a `repeat` that never ends; if the run is only long, give it a larger `max_steps`",

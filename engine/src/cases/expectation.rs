@@ -2,7 +2,7 @@
 
 use super::findings::ExpectedFindings;
 use super::graph::ExpectedGraph;
-use super::trace::ExpectedTrace;
+use super::trace::{ExpectedTrace, Found};
 use super::values::{self, Tolerance};
 use super::{key_span, mismatch};
 use crate::Formalism;
@@ -13,7 +13,6 @@ use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostic, Diagnostics, Library, Result, Span};
 use graphwright_runtime::Data;
 use graphwright_runtime::report::{Stop, counted};
-use graphwright_runtime::trace::Row;
 use indexmap::IndexMap;
 
 const CLAIMS: [&str; 12] = [
@@ -134,11 +133,12 @@ impl<'a> Expectation<'a> {
         Some(key_span(self.fields, "error").error(format!("the run did not stop with the error `{absent}`")))
     }
 
-    pub fn judge_run(&self, run: &Run, rows: &[Row]) -> Vec<Diagnostic> {
+    pub fn judge_run(&self, run: &Run, rows: &Found) -> Vec<Diagnostic> {
         let (report, mut problems) = (run.report(), Vec::new());
         let steps = report.rewriting.map_or(0, |rewriting| rewriting.steps());
         problems.extend(self.judge_count("steps", "step", self.steps, steps));
         problems.extend(self.trace.as_ref().and_then(|trace| trace.judge(rows, self.tolerance)));
+        problems.extend(self.trace.as_ref().and_then(|trace| trace.remark(rows, self.fields)));
         let Some(timed) = report.timed else { return problems };
         problems.extend(self.judge_count("events", "event", self.events, timed.events));
         if let Some(time) = self.time.filter(|&time| !self.tolerance.is_near(time, timed.time)) {

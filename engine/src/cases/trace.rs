@@ -3,7 +3,7 @@
 use super::values::{self, Tolerance};
 use super::{key_span, mismatch, models};
 use crate::text::yaml::{Fields, Node};
-use crate::text::{Diagnostic, Library, Result, SourceFile, Span};
+use crate::text::{Diagnostic, Library, Result, Severity, SourceFile, Span};
 use graphwright_runtime::report::counted;
 use graphwright_runtime::trace::{COLUMNS, Row};
 use graphwright_runtime::{Data, Text, float};
@@ -15,6 +15,14 @@ pub(super) struct ExpectedTrace {
     rows: Vec<(Row, Span)>,
     /// If there are any, only rows of these kinds count.
     kinds: Vec<Text>,
+}
+
+/// What a run wrote.
+#[derive(Default)]
+pub(super) struct Found {
+    rows: Vec<Row>,
+    /// The first few kinds of the rows that do not count.
+    other_kinds: Vec<Text>,
 }
 
 impl ExpectedTrace {
@@ -47,12 +55,30 @@ impl ExpectedTrace {
     }
 
     /// Keeps as many rows as a judgement needs, which is one more than are expected.
-    pub fn collect(&self, new: &[Row], kept: &mut Vec<Row>) {
-        let room = self.rows.len() + 1 - kept.len();
-        kept.extend(new.iter().filter(|row| self.counts(row)).take(room).cloned());
+    pub fn collect(&self, new: &[Row], found: &mut Found) {
+        const MOST_KINDS: usize = 16;
+        for row in new {
+            match self.counts(row) {
+                true if found.rows.len() <= self.rows.len() => found.rows.push(row.clone()),
+                false if found.other_kinds.len() < MOST_KINDS && !found.other_kinds.contains(&row.kind) => {
+                    found.other_kinds.push(row.kind.clone())
+                }
+                _ => {}
+            }
+        }
     }
 
-    pub fn judge(&self, found: &[Row], tolerance: Tolerance) -> Option<Diagnostic> {
+    /// A warning if `kinds` leaves out every row, as a misspelt kind would.
+    pub fn remark(&self, found: &Found, expect: Fields<'_>) -> Option<Diagnostic> {
+        let kinds: Vec<_> = found.other_kinds.iter().map(|kind| format!("`{kind}`")).collect();
+        (found.rows.is_empty() && !kinds.is_empty()).then(|| {
+            let mut remark = key_span(expect, "kinds").error("the run wrote no row of these kinds");
+            remark.severity = Severity::Warning;
+            remark.with_note(format!("its rows have the kinds {}", kinds.join(", ")))
+        })
+    }
+
+    pub fn judge(&self, Found { rows: found, .. }: &Found, tolerance: Tolerance) -> Option<Diagnostic> {
         let is_same = |((expected, _), found): &(&(Row, Span), &Row)| {
             let nothing = Data::text("");
             let [written, value] = [expected, found].map(|row| row.value.as_ref().unwrap_or(&nothing));

@@ -3,7 +3,7 @@
 //! Nodes that stand out are paired first, and each pair brings its neighbours together. A poor
 //! guess makes a difference longer, but never wrong.
 
-use super::outline::{Labels, Outline};
+use super::digest::{Digest, Labels};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash};
@@ -26,16 +26,16 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 impl Side {
-    fn of(outline: &Outline, labels: &Labels) -> Self {
+    fn of(digest: &Digest, labels: &Labels) -> Self {
         let kind = |label: u32| &labels[label as usize].kind;
-        let mut neighbours = vec![Vec::new(); outline.nodes.len()];
-        for &[source, target, label] in &outline.edges {
+        let mut neighbours = vec![Vec::new(); digest.nodes.len()];
+        for &[source, target, label] in &digest.edges {
             neighbours[source as usize].push((hash((kind(label), 0)), target));
             neighbours[target as usize].push((hash((kind(label), 1)), source));
         }
         let mut looks: Vec<Vec<_>> = vec![
-            outline.nodes.iter().map(|&label| hash(kind(label))).collect(),
-            outline.nodes.iter().map(hash).collect(),
+            digest.nodes.iter().map(|&label| hash(kind(label))).collect(),
+            digest.nodes.iter().map(hash).collect(),
         ];
         for nearer in 1..=RADIUS {
             let wider = neighbours.iter().zip(&looks[nearer]).map(|(edges, own)| {
@@ -58,17 +58,17 @@ struct Pairing<'a> {
     fresh: VecDeque<[u32; 2]>,
 }
 
-pub(super) fn guess(outlines: &[Outline; 2], labels: &Labels, trust_ids: bool) -> Partners {
-    let sides = &outlines.each_ref().map(|outline| Side::of(outline, labels));
-    let partners = outlines.each_ref().map(|outline| vec![None; outline.nodes.len()]);
+pub(super) fn guess(digests: &[Digest; 2], labels: &Labels, trust_ids: bool) -> Partners {
+    let sides = &digests.each_ref().map(|digest| Side::of(digest, labels));
+    let partners = digests.each_ref().map(|digest| vec![None; digest.nodes.len()]);
     let mut pairing = Pairing { sides, partners, fresh: VecDeque::new() };
-    let all = |side: usize| 0..outlines[side].nodes.len() as u32;
+    let all = |side: usize| 0..digests[side].nodes.len() as u32;
     let looks = 0..sides[0].looks.len();
     let by_look = |look: usize| {
         move |side: usize| all(side).map(move |node| (sides[side].looks[look][node as usize], node))
     };
     if trust_ids {
-        for [ours, theirs] in pairing.groups(|side| outlines[side].ids.iter().zip(0..)) {
+        for [ours, theirs] in pairing.groups(|side| digests[side].ids.iter().zip(0..)) {
             pairing.pair_up(&ours, &theirs, false);
         }
     }

@@ -1,7 +1,7 @@
 //! Says what differs between an expected graph and a found one, given which nodes correspond.
 
 use super::correspondence::Partners;
-use super::outline::{Label, Labels, Outline};
+use super::digest::{Digest, Label, Labels};
 use graphwright_runtime::Text;
 use std::collections::BTreeMap;
 
@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 const ONLY_IN: [&str; 2] = ["missing", "unexpected"];
 
 /// Nodes come before edges. Every line is true under `partners`, and none is left out.
-pub(super) fn lines(outlines: &[Outline; 2], labels: &Labels, partners: &Partners) -> Vec<String> {
+pub(super) fn lines(digests: &[Digest; 2], labels: &Labels, partners: &Partners) -> Vec<String> {
     // A node that both graphs have goes by its place in the expected one.
     let place = |side: usize, node: u32| match partners[side][node as usize] {
         Some(expected) if side == 1 => (0, expected),
         _ => (side, node),
     };
-    let name = |(side, node): (usize, u32)| &outlines[side].ids[node as usize];
+    let name = |(side, node): (usize, u32)| &digests[side].ids[node as usize];
     let other_id = |(side, node): (usize, u32)| {
         Some(name((1 - side, partners[side][node as usize]?))).filter(|&found| found != name((side, node)))
     };
@@ -29,9 +29,9 @@ pub(super) fn lines(outlines: &[Outline; 2], labels: &Labels, partners: &Partner
     let mut lines = Vec::new();
     // For each two nodes and type of edge, how many more edges of each label are expected than found.
     let mut lacking = BTreeMap::<(_, _, &Text), BTreeMap<u32, i64>>::new();
-    for (side, outline) in outlines.iter().enumerate() {
-        for (node, &own) in (0..).zip(&outline.nodes) {
-            match partners[side][node as usize].map(|partner| outlines[1 - side].nodes[partner as usize]) {
+    for (side, digest) in digests.iter().enumerate() {
+        for (node, &own) in (0..).zip(&digest.nodes) {
+            match partners[side][node as usize].map(|partner| digests[1 - side].nodes[partner as usize]) {
                 None => lines.push(format!(
                     "{} node ({}:{})",
                     ONLY_IN[side],
@@ -46,7 +46,7 @@ pub(super) fn lines(outlines: &[Outline; 2], labels: &Labels, partners: &Partner
                 Some(_) => {}
             }
         }
-        for &[source, target, own] in &outline.edges {
+        for &[source, target, own] in &digest.edges {
             let between = lacking.entry((place(side, source), place(side, target), &label(own).kind));
             *between.or_default().entry(own).or_default() += [1, -1][side];
         }

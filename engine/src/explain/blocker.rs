@@ -6,7 +6,7 @@ use super::shown::Shown;
 use crate::ids::{Direction, EdgeTypeId, Element, Register, TypeSet};
 use crate::pattern::{Condition, Matcher, Pattern, Role, Wording};
 use crate::rules::Rewrite;
-use crate::run::{Obstacle, Parts};
+use crate::run::{Gluing, Obstacle};
 use crate::text::{Diagnostic, Span};
 use crate::value::Value;
 
@@ -26,7 +26,8 @@ pub struct Blocker {
     /// For an `unless`, what matches its pattern.
     pub forbidden: Vec<Shown>,
     pub values: Vec<Shown>,
-    /// For a `require` or an aggregate, why its own pattern has no match.
+    /// For a `require` or an aggregate, why its own pattern has no match. For an `unless`, why the first
+    /// `unless` inside it has none.
     pub cause: Option<Box<Blocker>>,
     /// False if a search was too long or failed, so that another match might pass this clause.
     pub is_certain: bool,
@@ -67,6 +68,14 @@ impl Probe<'_> {
             blockers.extend(self.unglued(words, rewrite));
         }
         blockers.iter_mut().for_each(|blocker| blocker.nearest = shown.clone());
+        if let Some(first) = blockers.first_mut().filter(|it| it.kind == "where") {
+            let is_bound =
+                |inner: &Pattern| inner.outer_registers().iter().all(|at| nearest.bound[at.index()]);
+            first
+                .remark
+                .notes
+                .extend(self.left_out(pattern, &[], |key, inner| key == "let" && is_bound(inner)));
+        }
         blockers
     }
 
@@ -156,6 +165,12 @@ impl Probe<'_> {
                 blocker.forbidden = self.bindings(inner, |at| at >= inner.registers.start);
                 let words = Wording { pattern: inner, metamodel: self.metamodel };
                 inner.filters.iter().for_each(|filter| self.add_values(words, filter, &mut blocker.values));
+                for nested in inner.conditions.iter().filter(|it| !it.must_match).map(|it| &it.plan.pattern) {
+                    let (Some(cause), Some(place)) = (self.cause(nested), &nested.span) else { continue };
+                    let reason = &cause.remark.message;
+                    blocker.remark.notes.push(format!("its own `unless` at {place} has no match: {reason}"));
+                    blocker.cause.get_or_insert(cause);
+                }
                 Some(blocker)
             }
             _ => None,
@@ -235,7 +250,7 @@ impl Probe<'_> {
 
     fn unglued(&mut self, words: Wording<'_>, rewrite: &Rewrite) -> Option<Blocker> {
         let pattern = words.pattern;
-        let outcome = Parts::default().obstacle(&mut self.matcher, rewrite);
+        let outcome = Gluing::default().obstacle(&mut self.matcher, rewrite);
         let obstacle = outcome.map_err(|unwind| self.matcher.evaluator.fault(unwind)).ok()??;
         let element = match obstacle {
             Obstacle::Dangling(node, _) => Element::Node(node),

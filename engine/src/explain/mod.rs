@@ -2,25 +2,27 @@
 //!
 //! It has no test of its own for what matches. `clauses` takes a pattern apart, `nearest` has the
 //! ordinary matcher search for ever more of it, and `blocker` says what the rest failed on.
+//! `inner` searches the patterns inside a match.
 
 mod blocker;
 mod clauses;
+mod inner;
 mod nearest;
 mod probe;
 mod shown;
 
 pub use blocker::Blocker;
+pub use inner::EachCount;
 pub use shown::Shown;
 
 use crate::expr::{Evaluator, Unwind};
 use crate::graph::Graph;
-use crate::ids::Register;
 use crate::model::Model;
 use crate::pattern::{Matcher, Outline, Plan};
-use crate::rules::{Check, Rewrite, Rule, RuleSet, read_flag};
-use crate::run::Parts;
+use crate::rules::{Check, Parameters, Rewrite, Rule, RuleSet};
+use crate::run::{Gluing, bind_arguments, check_arguments};
 use crate::text::{Diagnostic, Result};
-use crate::value::{Type, Value};
+use crate::value::Value;
 use probe::{Answer, Probe};
 
 /// How many matches are listed.
@@ -39,6 +41,8 @@ pub struct Explanation {
     pub is_partial: bool,
     /// Without a match, the clause that stopped the nearest one, and then the others that it fails.
     pub blockers: Vec<Blocker>,
+    /// At the first match.
+    pub each: Vec<EachCount>,
     pub notes: Vec<String>,
 }
 
@@ -62,8 +66,7 @@ impl<'a> Subject<'a> {
             (Some(rule), _) => Definition::Rule(rule),
             (_, Some(check)) => Definition::Check(check),
             _ if rules.programs.contains_key(name) => {
-                let error = Diagnostic::new(format!("`{name}` is a program, and has no pattern"));
-                return Err(error.with_hint(format!("name a rule; `--after {name}` runs the program first")));
+                return Err(Diagnostic::new(format!("`{name}` is a program, and has no pattern")));
             }
             _ => {
                 let error = Diagnostic::new(format!("there is no rule or check `{name}`"));
@@ -75,6 +78,11 @@ impl<'a> Subject<'a> {
 
     pub fn is_rule(self) -> bool {
         self.rewrite().is_some()
+    }
+
+    pub fn parameters(self) -> &'a Parameters {
+        static NONE: Parameters = Vec::new();
+        if let Definition::Rule(rule) = self.definition { &rule.parameters } else { &NONE }
     }
 
     fn rewrite(self) -> Option<&'a Rewrite> {
@@ -108,11 +116,24 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// `arguments` has the name of each parameter with the id of a node, or a value in YAML.
-    pub fn explain(self, model: Model, arguments: &[(String, String)]) -> Result<Explanation> {
+    /// `arguments` has a value for each of its parameters.
+    pub fn explain(self, model: Model, arguments: &[Value]) -> Result<Explanation> {
+        check_arguments(self.name, self.parameters(), arguments, &model.graph)?;
+        let mut explanation = self.search(model, arguments)?;
+        let hidden = self.rules.checks.get(self.name).filter(|_| self.is_rule());
+        explanation.notes.extend(hidden.and_then(|check| check.plan.pattern.span.as_ref()).map(|place| {
+            format!(
+                "this is the rule `{}`; to explain the check of that name at {place}, rename it",
+                self.name
+            )
+        }));
+        Ok(explanation)
+    }
+
+    fn search(self, model: Model, arguments: &[Value]) -> Result<Explanation> {
         let metamodel = model.metamodel().clone();
         let mut probe = Probe::new(Evaluator::new(model, self.rules.parameter_values()), &metamodel);
-        self.bind(&mut probe.matcher.evaluator, arguments)?;
+        bind_arguments(&mut probe.matcher.evaluator, self.parameters(), arguments);
         let plan = Plan::metered(self.plan().pattern.clone(), &metamodel);
         let mut answer = self.find(&mut probe, &plan, 1);
         if let Answer::No | Answer::TooLong = answer {
@@ -133,51 +154,25 @@ impl<'a> Subject<'a> {
                 let mut limit =
                     Diagnostic::new(format!("the search for `{name}` tries more than {tried} candidates"));
                 limit.is_limit = true;
-                Err(limit.with_hint("`--plan` shows how it searches"))
+                Err(limit)
             }
             _ => Ok(self.list(&mut probe, &plan)),
         }
     }
 
-    fn bind(self, evaluator: &mut Evaluator, arguments: &[(String, String)]) -> Result<()> {
-        let parameters =
-            if let Definition::Rule(rule) = self.definition { &rule.parameters[..] } else { &[] };
-        if let Some((unknown, _)) =
-            arguments.iter().find(|(name, _)| parameters.iter().all(|it| it.0 != *name))
-        {
-            let error = Diagnostic::new(format!("`{}` has no parameter `{unknown}`", self.name));
-            let error = error.with_note("`--set` is for the `params` of rule files");
-            return Err(error.suggesting(unknown, parameters.iter().map(|(name, _)| name)));
-        }
-        for (register, (name, ty)) in (0..=u8::MAX).map(Register).zip(parameters) {
-            let Some((_, text)) = arguments.iter().rfind(|(given, _)| given == name) else {
-                let wanted = evaluator.model.metamodel().describe_type(*ty);
-                let span = &self.plan().pattern.variables[register.index()].span;
-                let example = if ty.is_element() { "ID" } else { "VALUE" };
-                let error = span.error(format!("`{}` needs `{name}`, {wanted}", self.name));
-                return Err(error.with_hint(format!("add `--with {name}={example}`")));
-            };
-            let value = read_argument(&evaluator.model, name, text, *ty)?;
-            evaluator.bind(register, value, *ty);
-        }
-        Ok(())
-    }
-
     /// Looks for the match that a run would take.
     fn find(self, probe: &mut Probe<'_>, plan: &Plan, allowances: u64) -> Answer {
-        let component = self.rewrite().and_then(|rewrite| rewrite.component.as_ref());
-        probe.ask(allowances, |matcher| match self.dpo_rewrite() {
-            Some(rewrite) => {
-                let mut parts = Parts::default();
-                matcher.find(plan, component, Some(&mut |matcher| parts.glue(matcher, rewrite)))
-            }
-            None => matcher.find(plan, component, None),
+        probe.ask(allowances, |matcher| match self.rewrite() {
+            Some(rewrite) => Gluing::default().find(matcher, plan, rewrite),
+            None => matcher.find(plan, None, None),
         })
     }
 
     /// The match in the registers, those that follow it, and how many there are.
     fn list(self, probe: &mut Probe<'_>, plan: &Plan) -> Explanation {
-        let (pattern, mut parts) = (&plan.pattern, Parts::default());
+        let (pattern, mut gluing) = (&plan.pattern, Gluing::default());
+        let nested = self.rewrite().map_or(&[][..], |rewrite| &rewrite.each);
+        let (each, mut notes) = (probe.count_each(nested), probe.left_out(pattern, nested, |_, _| true));
         // The register of a value from a list holds its index.
         let items = pattern.values.iter().filter(|value| value.is_item).map(|value| value.register.index());
         let chosen: Vec<_> =
@@ -185,7 +180,7 @@ impl<'a> Subject<'a> {
         let elements =
             |matcher: &Matcher| Vec::from_iter(chosen.iter().map(|&at| matcher.evaluator.registers[at]));
         let mut applies = |matcher: &mut Matcher| {
-            self.dpo_rewrite().map_or(Ok(true), |rewrite| parts.glue(matcher, rewrite))
+            self.rewrite().map_or(Ok(true), |rewrite| gluing.allows(matcher, rewrite))
         };
         let (taken, mut total) = (elements(&probe.matcher), 0);
         let mut matches = vec![probe.bindings(pattern, |_| true)];
@@ -213,7 +208,6 @@ impl<'a> Subject<'a> {
             let outcome = list();
             answer = probe.answer(outcome);
         }
-        let mut notes = Vec::new();
         if let (Answer::Fault(fault), ..=MOST_COUNTED) = (&answer, total) {
             let place = fault.span.as_ref().map(|span| format!(" at {span}")).unwrap_or_default();
             notes.push(format!("the search for more matches fails{place}: {}", fault.message));
@@ -222,20 +216,13 @@ impl<'a> Subject<'a> {
             notes.push("a match of this check is a finding only if its code does not compile".into());
         }
         let is_partial = !matches!(answer, Answer::No);
-        Explanation { matches, total: total.clamp(1, MOST_COUNTED), is_partial, blockers: Vec::new(), notes }
-    }
-}
-
-fn read_argument(model: &Model, name: &str, text: &str, ty: Type) -> Result<Value> {
-    let (graph, metamodel) = (&model.graph, model.metamodel());
-    let Type::Node(types) = ty else { return read_flag(&format!("--with {name}"), text, ty, metamodel) };
-    let problem = match model.find(text) {
-        Some(node) if types.contains(graph.type_of(node)) => return Ok(Value::Node(node)),
-        Some(node) => {
-            let (wanted, found) = (metamodel.describe_type(ty), &metamodel[graph.type_of(node)].name);
-            format!("`{name}` must be {wanted}, and `{text}` has the type {found}")
+        Explanation {
+            matches,
+            total: total.clamp(1, MOST_COUNTED),
+            is_partial,
+            blockers: Vec::new(),
+            each,
+            notes,
         }
-        None => format!("there is no node `{text}`"),
-    };
-    Err(Diagnostic::new(problem).suggesting(text, graph.nodes_of(types).map(|node| graph.name(node))))
+    }
 }

@@ -1,7 +1,7 @@
 //! The variables of a match and the values in its code, for people and for JSON.
 
 use super::probe::Probe;
-use crate::expr::{AttributeOf, Expr, Holder, Kind};
+use crate::expr::{AttributeOf, Evaluator, Expr, Holder, Kind};
 use crate::graph::Graph;
 use crate::ids::{Element, Register};
 use crate::pattern::{Pattern, Role, Wording};
@@ -33,6 +33,15 @@ fn data(value: &Value, graph: &Graph) -> Data {
     }
 }
 
+pub(super) fn variable(evaluator: &Evaluator, pattern: &Pattern, register: Register) -> Value {
+    let variable = &pattern.variables[register.index()];
+    match (variable.role, variable.ty) {
+        (Role::Value, _) => evaluator.values[register.index()].clone(),
+        (_, Type::Node(_)) => Value::Node(evaluator.node(register)),
+        _ => Value::Edge(evaluator.edge(register)),
+    }
+}
+
 impl Probe<'_> {
     pub(super) fn text(&self, element: Element) -> String {
         data(&element.into(), &self.matcher.evaluator.model.graph).to_string()
@@ -52,12 +61,7 @@ impl Probe<'_> {
 
     /// What the register holds.
     pub(super) fn variable(&self, pattern: &Pattern, register: Register) -> Value {
-        let (evaluator, variable) = (&self.matcher.evaluator, &pattern.variables[register.index()]);
-        match (variable.role, variable.ty) {
-            (Role::Value, _) => evaluator.values[register.index()].clone(),
-            (_, Type::Node(_)) => Value::Node(evaluator.node(register)),
-            _ => Value::Edge(evaluator.edge(register)),
-        }
+        variable(&self.matcher.evaluator, pattern, register)
     }
 
     /// The wanted variables. Edges without a name are among them only if nothing else is.

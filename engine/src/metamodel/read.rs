@@ -63,7 +63,7 @@ impl Metamodel {
         let (name, fields) = (intern(key.name()?), definition.fields("a type", &TYPE_KEYS)?);
         if let Some(earlier) = self.node_types.get(&name) {
             let error = key.error(format!("the type `{name}` is already declared at {}", earlier.span));
-            return Err(error.with_hint("declare a subtype of it under another name").into());
+            return Err(error.with_hint("a type gets its attributes and edges in one place: add them there, or to a subtype with another name").into());
         }
         if self.node_types.len() >= MAX_TYPES {
             return Err(key.error(format!("a metamodel has at most {MAX_TYPES} types")).into());

@@ -27,6 +27,7 @@ pub fn read(metamodel: &mut Metamodel, ty: NodeTypeId, written: Fields<'_>, erro
         members.extend(metamodel[parent].attributes.values().map(|&id| Member::Attribute(id)));
         members.extend(metamodel[parent].edges.values().map(|&id| Member::Edge(id)));
     }
+    let inherited = members.clone();
     for (key, definition) in errors.keep(written.entries("attributes")).unwrap_or_default() {
         let attribute = attribute(metamodel, Owner::Node(ty), key, definition);
         members.extend(errors.keep(attribute).map(Member::Attribute));
@@ -48,7 +49,10 @@ pub fn read(metamodel: &mut Metamodel, ty: NodeTypeId, written: Fields<'_>, erro
                     "`{}` gets `{name}` both from here and from {first_span}",
                     node_type.name
                 ))
-                .with_hint("rename one, or declare it once in a type that both extend"),
+                .with_hint(match inherited.contains(first) && !inherited.contains(&member) {
+                    true => "a subtype cannot change what it inherits, not even a default; give the value in its nodes",
+                    false => "rename one, or declare it once in a type that both extend",
+                }),
             ),
             Member::Attribute(id) => _ = node_type.attributes.insert(name, id),
             Member::Edge(id) => _ = node_type.edges.insert(name, id),

@@ -2,6 +2,7 @@
 
 use super::Model;
 use crate::ids::{Direction, EdgeTypeId, NodeId};
+use crate::metamodel::Multiplicity;
 use crate::text::Diagnostic;
 use crate::value::Value;
 use graphwright_runtime::report::counted;
@@ -45,6 +46,9 @@ impl Model {
     fn check_degrees(&self, edge: EdgeTypeId, direction: Direction, findings: &mut Vec<Diagnostic>) {
         let (metamodel, ty) = (self.metamodel(), &self.metamodel()[edge]);
         let allowed = ty.counts[direction as usize];
+        if allowed == Multiplicity::default() {
+            return;
+        }
         let far = &metamodel[ty.ends[direction.reverse() as usize]].name;
         let way = if direction == Direction::Out { "to" } else { "from" };
         for node in self.graph.nodes_of(metamodel.end_types(edge, direction)) {

@@ -28,6 +28,8 @@ pub struct Variable {
     pub ty: Type,
     pub span: Span,
     pub role: Role,
+    /// It is a node of a pattern, which does not write its type.
+    pub is_untyped: bool,
     /// Shared by the copies that inner scopes have.
     is_used: Arc<AtomicBool>,
 }
@@ -35,6 +37,11 @@ pub struct Variable {
 impl Variable {
     pub fn is_named(&self) -> bool {
         !self.name.starts_with('#')
+    }
+
+    /// Whether it is written `(Type)`, where `(:Type)` was probably meant.
+    pub fn is_named_like_a_type(&self, metamodel: &Metamodel) -> bool {
+        self.is_untyped && metamodel.node_types.contains_key(self.name.as_str())
     }
 
     /// Whether anything refers to it after its declaration.
@@ -113,7 +120,8 @@ impl<'a> Context<'a> {
                 .with_hint("split it, and join the parts in a program")
         })?;
         let name = name.map_or_else(|| format!("#{register}"), Into::into);
-        self.variables.push(Variable { name, ty, span: span.clone(), role, is_used: Arc::default() });
+        let (span, is_used) = (span.clone(), Arc::default());
+        self.variables.push(Variable { name, ty, span, role, is_untyped: false, is_used });
         Ok(Register(register))
     }
 
@@ -132,13 +140,23 @@ impl<'a> Context<'a> {
 
     /// Gives its types to code over the matched variables.
     pub fn lower(&self, ast: &Ast, wanted: Option<Type>, effects: Effects) -> Result<Expr> {
-        self.scope(false).lower(ast, wanted, effects).inspect(|expr| self.note_uses(expr))
+        self.lower_in(self.scope(false), ast, wanted, effects)
+    }
+
+    fn lower_in(&self, scope: Scope<'_>, ast: &Ast, wanted: Option<Type>, effects: Effects) -> Result<Expr> {
+        scope.lower(ast, wanted, effects).inspect(|expr| self.note_uses(expr)).map_err(|mut error| {
+            // Rules that do not load get no warnings, and this slip may be why they do not.
+            let slips = self.variables.iter().filter(|it| it.is_named_like_a_type(self.metamodel));
+            error.notes.extend(slips.map(|Variable { name, .. }| {
+                format!("`({name})` is a variable of that name; `(x:{name})` is a node of that type")
+            }));
+            error
+        })
     }
 
     /// As [`Context::lower`], for code that also sees the created variables.
     pub fn lower_after_creation(&self, ast: &Ast, wanted: Option<Type>, effects: Effects) -> Result<Expr> {
-        let expr = self.scope(true).lower(ast, wanted, effects)?;
-        self.note_uses(&expr);
+        let expr = self.lower_in(self.scope(true), ast, wanted, effects)?;
         self.refuse_retyped(&expr).map(|()| expr)
     }
 

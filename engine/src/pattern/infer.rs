@@ -15,6 +15,13 @@ pub struct Link<'a> {
 impl<'a> Link<'a> {
     pub fn new(metamodel: &Metamodel, written: &'a Written, ends: [usize; 2]) -> Result<Self> {
         let named = |label: &Word, edge: EdgeTypeId| metamodel[edge].name == label.text;
+        let variable = written.variable.as_ref().filter(|_| written.labels.is_empty());
+        if let Some(Word { text, span }) =
+            variable.filter(|it| metamodel.edge_type_ids().any(|edge| named(it, edge)))
+        {
+            let error = span.error(format!("`{text}` is a kind of edge, but here it names a variable"));
+            return Err(error.with_hint(format!("did you mean `[:{text}]`?")));
+        }
         if let Some(unknown) =
             written.labels.iter().find(|label| !metamodel.edge_type_ids().any(|edge| named(label, edge)))
         {

@@ -84,8 +84,8 @@ impl Matcher {
         self.buffers.push(matches.elements);
     }
 
-    /// Whether the match in the registers, whose nodes and edges are all still there, still holds.
-    pub fn still_holds(&mut self, plan: &Plan) -> Outcome<bool> {
+    /// Whether the match in the registers, whose nodes and edges are all there, passes its tests now.
+    pub fn passes_again(&mut self, plan: &Plan) -> Outcome<bool> {
         self.first(&plan.recheck)
     }
 

@@ -123,10 +123,12 @@ impl Context<'_> {
         let name = node.variable.as_ref().map(|word| word.text.as_str());
         let Some(register) = name.and_then(|name| self.find_matched(name)) else {
             let register = self.declare(name, Type::Node(types), &node.span, Role::Matched)?;
+            self.variables[register.index()].is_untyped = node.labels.is_empty();
             pattern.nodes.push(PatternNode { register, types, known: None });
             return Ok(pattern.nodes.len() - 1);
         };
         let known = self.matched_node(register, &node.span)?;
+        self.variables[register.index()].is_untyped &= node.labels.is_empty();
         let index = pattern.nodes.iter().position(|node| node.register == register).unwrap_or_else(|| {
             pattern.nodes.push(PatternNode { register, types: known, known: Some(known) });
             pattern.nodes.len() - 1
@@ -165,9 +167,7 @@ impl Context<'_> {
         if written.is_path() {
             if name.is_some() || !written.values.is_empty() {
                 let hint = match name.filter(|_| written.labels.is_empty()) {
-                    Some(name) => {
-                        format!("write `[:{name}]` if `{name}` is the kind of edge, or `[{name}:kind]`")
-                    }
+                    Some(name) => format!("write `[{name}:kind]`"),
                     None => "a path holds or not; only a single edge can be named or tested".into(),
                 };
                 return Err(written

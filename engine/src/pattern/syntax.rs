@@ -58,6 +58,14 @@ pub fn parse(snippet: &Snippet) -> Result<WrittenPattern> {
     };
     { paths }.parse(Input::new(&snippet.text)).map_err(|error: winnow::error::ParseError<_, Failure>| {
         let expected = error.inner().context().next().unwrap_or(&"something else");
+        let (before, after) = snippet.text.split_at(error.offset());
+        if before.trim_end().ends_with(['*', '+'])
+            && after.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+        {
+            let hint =
+                "`+` is one edge or more, and `*` none or more; for a fixed length, write out each edge";
+            return snippet.syntax_error(error.offset(), "a path cannot have bounds".into(), hint);
+        }
         let hint = "patterns look like `(a:Type {x: 1})-[e:edge]->(b)<-[:other]-()`";
         snippet.syntax_error(error.offset(), format!("expected {expected}"), hint)
     })?;

@@ -136,7 +136,12 @@ impl Creation {
                     .with_hint(hint));
             }
             (None, None) => {
-                let hint = format!("match it first, or write `({}:Type)` to create it", name.unwrap_or(""));
+                let hint = match name.unwrap_or("") {
+                    name if context.metamodel.node_types.contains_key(name) => {
+                        format!("did you mean `(:{name})`?")
+                    }
+                    name => format!("match it first, or write `({name}:Type)` to create it"),
+                };
                 return Err(node.span.error("this node is not matched, and has no type").with_hint(hint));
             }
         };

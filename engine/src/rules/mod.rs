@@ -4,6 +4,7 @@ mod call;
 mod check;
 mod creation;
 mod flow;
+mod given;
 mod lint;
 mod program;
 mod read;
@@ -15,6 +16,7 @@ pub use call::{Arguments, Call};
 pub use check::{Check, check_keys};
 pub use creation::{Creation, NewEdge, NewNode, Retyping};
 pub use flow::{Address, Flow, Instruction, Op};
+pub use given::{Given, read_arguments};
 pub use program::{PROGRAM_KEYS, Program};
 pub use read::RULE_FILE_KEYS;
 pub use rewrite::{Rewrite, rewrite_keys};
@@ -25,8 +27,8 @@ use crate::expr::{Binding, Functions, Scope};
 use crate::metamodel::Metamodel;
 use crate::pattern::Context;
 use crate::text::yaml::Document;
-use crate::text::{Diagnostic, Location, Result, SourceFile};
-use crate::value::{Type, Value, intern, read_value};
+use crate::text::{Diagnostic, Result};
+use crate::value::{Type, Value};
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
 use std::sync::Arc;
@@ -62,19 +64,16 @@ impl RuleSet {
         self.rules.get_key_value(name).ok_or_else(unknown)
     }
 
-    /// Where a run of this program, or of this rule once, starts.
-    pub fn entry(&self, name: &str) -> Result<Address> {
+    /// Where a run of this program, or of this rule once, starts, and what it must be given.
+    pub fn entry(&self, name: &str) -> Result<(Address, &Parameters)> {
         let program = self.programs.get(name).map(|program| (program.entry, &program.parameters));
-        match program.or(self.rules.get(name).map(|rule| (rule.entry, &rule.parameters))) {
-            Some((entry, parameters)) if parameters.is_empty() => Ok(entry),
-            Some(_) => {
-                Err(Diagnostic::new(format!("`{name}` has parameters, so a run cannot start with it"))
-                    .with_hint(format!("call it from a program, as in `main: {name}(...)`")))
+        program.or(self.rules.get(name).map(|rule| (rule.entry, &rule.parameters))).ok_or_else(|| {
+            let error = Diagnostic::new(format!("the rules have no program or rule `{name}`"));
+            match self.documents.is_empty() {
+                true => error.with_hint("a metamodel names its rule files in `rules`"),
+                false => error.suggesting(name, self.programs.keys().chain(self.rules.keys())),
             }
-            None => Err(Diagnostic::new(format!("the rules have no program or rule `{name}`"))
-                .suggesting(name, self.programs.keys().chain(self.rules.keys()))
-                .with_note("`--program` chooses what to run; a metamodel names its rule files in `rules`")),
-        }
+        })
     }
 
     /// The values of the parameters, in the order that an evaluator expects.
@@ -82,24 +81,19 @@ impl RuleSet {
         self.parameters.values().map(|(_, value)| value.clone()).collect()
     }
 
-    /// Gives a parameter the value that `text` spells in YAML. A string needs no quotes.
-    pub fn set_parameter(&mut self, name: &str, text: &str, metamodel: &Metamodel) -> Result<()> {
+    /// Gives one of the `params` of the rule files another value.
+    pub fn set_parameter<'a>(
+        &mut self,
+        name: &str,
+        given: impl Into<Given<'a>>,
+        metamodel: &Metamodel,
+    ) -> Result<()> {
+        let given = given.into();
         let Some((ty, value)) = self.parameters.get_mut(name) else {
-            let error = Diagnostic::new(format!("the rules have no parameter `{name}`")).with_note(
-                "`--set` is for the `params` of rule files; a model's values are set in its own file",
-            );
+            let error = given.error(format!("the rules have no parameter `{name}`"));
             return Err(error.suggesting(name, self.parameters.keys()));
         };
-        *value = read_flag(&format!("--set {name}"), text, *ty, metamodel)?;
+        *value = given.read(name, *ty, metamodel)?;
         Ok(())
     }
-}
-
-/// The value that `text` spells in YAML, after `flag` on a command line. A string needs no quotes.
-pub(crate) fn read_flag(flag: &str, text: &str, ty: Type, metamodel: &Metamodel) -> Result<Value> {
-    if ty == Type::Str {
-        return Ok(Value::Str(intern(text)));
-    }
-    let file = SourceFile::new(flag, if text.is_empty() { "~" } else { text });
-    read_value(Document::parse(Location::Disk("".into()), file)?.root(), ty, &metamodel.named_types)
 }

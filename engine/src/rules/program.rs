@@ -141,12 +141,7 @@ pub(super) fn read_all(
     flow: &mut Flow,
 ) -> Result<IndexMap<Text, Program>, Diagnostics> {
     let (mut errors, mut signatures, mut heads) = (Diagnostics::default(), IndexMap::new(), Vec::new());
-    for (name, &(key, mut body)) in written {
-        if rules.contains_key(name.as_str()) {
-            errors.push(
-                key.error(format!("`{name}` is also a rule")).with_hint("give the program another name"),
-            );
-        }
+    for (name, &(_, mut body)) in written {
         let (mut context, mut parameters, mut max_steps) = (context.clone(), Vec::new(), None);
         // `do` is a key of `times` too.
         let is_own = |key: &&str| body.get(key).is_some() && (*key != "do" || body.get("times").is_none());

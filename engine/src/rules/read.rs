@@ -1,11 +1,12 @@
 //! Reads rule files into one rule set.
 
 use super::steps::CHECKPOINT;
-use super::{Arguments, Call, Check, Rule, RuleSet, lint, program};
+use super::{Arguments, Call, Check, Flow, Rule, RuleSet, lint, program};
 use crate::expr::parse_functions;
 use crate::metamodel::Metamodel;
+use crate::pattern::Context;
 use crate::text::yaml::{Document, Node};
-use crate::text::{Diagnostics, Library, Location, Result};
+use crate::text::{Diagnostic, Diagnostics, Library, Location, Result};
 use crate::value::{infer_value, intern};
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
@@ -16,6 +17,14 @@ pub const RULE_FILE_KEYS: [&str; 10] =
 
 /// Definitions as they are written, each with its key.
 pub(super) type Written<'a> = IndexMap<Text, (Node<'a>, Node<'a>)>;
+
+/// The definitions under one key of all files.
+#[derive(Default)]
+struct Section<'a> {
+    current: Written<'a>,
+    /// Those that a later one of their name replaced.
+    replaced: Vec<(Text, (Node<'a>, Node<'a>))>,
+}
 
 impl RuleSet {
     /// Reads the rule files that the metamodel names, and then `extra`. A transformation has only `extra`.
@@ -28,24 +37,27 @@ impl RuleSet {
             errors.keep(gather(location, library, &mut seen, &mut set.documents));
         }
         let documents = set.documents.clone();
-        let mut sections: [Written<'_>; 3] = Default::default();
+        let mut sections: [Section<'_>; 3] = Default::default();
         for document in &documents {
             errors.keep(set.read_file(document, metamodel, &mut sections));
         }
         errors.finish()?;
-        let ([rules, checks, programs], context) = (sections, set.context(metamodel));
-        for (name, (key, definition)) in &rules {
+        let ([rules, checks, programs], context) =
+            (sections.each_ref().map(|it| &it.current), set.context(metamodel));
+        errors.0.extend(name_clashes(rules, programs, &documents));
+        for (name, (key, definition)) in rules {
             let rule = errors.keep(Rule::read(*key, *definition, context.clone()));
             set.rules.extend(rule.map(|rule| (name.clone(), rule)));
         }
-        for (name, (_, definition)) in &checks {
+        for (name, (_, definition)) in checks {
             set.checks.extend(
                 errors.keep(Check::read(*definition, context.clone())).map(|check| (name.clone(), check)),
             );
         }
         let callable = rules.keys().map(|name| (name.as_str(), set.rules.get(name))).collect();
         set.programs =
-            errors.keep(program::read_all(&programs, &callable, &context, &mut set.flow)).unwrap_or_default();
+            errors.keep(program::read_all(programs, &callable, &context, &mut set.flow)).unwrap_or_default();
+        let replacements = replacements(&sections, &callable, &context);
         for (name, span) in metamodel.time.iter().flat_map(|time| &time.events) {
             if !rules.contains_key(name.as_str()) {
                 errors.push(span.error(format!("there is no rule `{name}`")).suggesting(name, rules.keys()));
@@ -58,7 +70,7 @@ impl RuleSet {
             let call = Call { callee, span, arguments, results: Vec::new(), is_bare: true };
             rule.entry = set.flow.add_program(program::Step::Rule(call));
         }
-        set.warnings = lint::warnings(&set, metamodel);
+        set.warnings = lint::warnings(&set, metamodel, replacements);
         Ok(set)
     }
 
@@ -67,7 +79,7 @@ impl RuleSet {
         &mut self,
         document: &'a Document,
         metamodel: &Metamodel,
-        sections: &mut [Written<'a>; 3],
+        sections: &mut [Section<'a>; 3],
     ) -> Result<(), Diagnostics> {
         let file = document.root().fields("a rule file", &RULE_FILE_KEYS)?;
         metamodel.confirm(file.require("metamodel")?, "rules")?;
@@ -78,7 +90,9 @@ impl RuleSet {
                 let error = target
                     .error("this transformation is imported, named by a metamodel, or the second of two");
                 return Err(error
-                    .with_hint("a run takes one file with a `target`, given with `--rules`")
+                    .with_hint(
+                        "a run takes one file with a `target`, and that file is added to the run itself",
+                    )
                     .into());
             }
             (None, Some(links)) => {
@@ -102,11 +116,51 @@ impl RuleSet {
                         .with_hint("choose another name")
                         .into());
                 }
-                written.insert(intern(name), (key, definition));
+                let earlier = written.current.insert(intern(name), (key, definition));
+                written.replaced.extend(earlier.map(|earlier| (intern(name), earlier)));
             }
         }
         Ok(())
     }
+}
+
+/// A step names a rule or a program, so no name may be both. The error is at the later one.
+fn name_clashes(rules: &Written<'_>, programs: &Written<'_>, documents: &[Arc<Document>]) -> Vec<Diagnostic> {
+    let file = |key: Node<'_>| documents.iter().position(|it| it.location == key.document.location);
+    let clash = |(name, &(program, _)): (&Text, &(Node<'_>, Node<'_>))| {
+        let mut both = [("rule", rules.get(name)?.0), ("program", program)];
+        both.sort_by_key(|(_, key)| file(*key));
+        let [(first, earlier), (second, later)] = both;
+        let error = later.error(format!("`{name}` is also a {first}, at {}", earlier.span()));
+        Some(error.with_hint(format!("give the {second} another name; it can replace only a {second}")))
+    };
+    programs.iter().filter_map(clash).collect()
+}
+
+/// Each check that is replaced, and the errors of the definitions that are.
+fn replacements(
+    [rules, checks, programs]: &[Section<'_>; 3],
+    callable: &IndexMap<&str, Option<&Rule>>,
+    context: &Context<'_>,
+) -> Vec<Diagnostic> {
+    let mut errors = Diagnostics::default();
+    for (_, (key, definition)) in &rules.replaced {
+        errors.keep(Rule::read(*key, *definition, context.clone()));
+    }
+    for (_, (_, definition)) in &checks.replaced {
+        errors.keep(Check::read(*definition, context.clone()));
+    }
+    if !programs.replaced.is_empty() {
+        let renamed = programs.replaced.iter().map(|(_, old)| (old.0.span().to_string().into(), *old));
+        let all = programs.current.clone().into_iter().chain(renamed).collect();
+        errors.keep(program::read_all(&all, callable, context, &mut Flow::default()));
+    }
+    let faults = errors.0.into_iter().map(|it| it.with_note("a later definition replaces this one"));
+    let lost = checks.replaced.iter().map(|(name, (old, _))| {
+        let message = format!("this check replaces the `{name}` at {}, which no longer runs", old.span());
+        checks.current[name].0.error(message).with_hint("to keep both, give this one another name")
+    });
+    faults.chain(lost).collect()
 }
 
 /// Adds the file at `location` after those that it imports, unless it has been seen.

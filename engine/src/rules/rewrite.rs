@@ -74,12 +74,16 @@ impl Rewrite {
         let plan = Plan::new(context.read_pattern(fields)?, context.metamodel);
         let component = fields.get("component").and_then(|node| errors.keep(read_component(node, &context)));
         let component = component.or_else(|| outer_component.cloned());
+        let (matched, creation) =
+            (context.variables.len(), errors.keep(Creation::read(fields, &mut context)));
         let (mut deleted_nodes, mut deleted_edges) = (Vec::new(), Vec::new());
-        for register in fields.items("delete").filter_map(|name| errors.keep(context.read_variable(name))) {
+        for register in
+            fields.items("delete").filter_map(|name| errors.keep(read_deleted(name, &context, matched)))
+        {
             let is_node = matches!(context.variables[register.index()].ty, Type::Node(_));
             if is_node { &mut deleted_nodes } else { &mut deleted_edges }.push(register);
         }
-        let Some(creation) = errors.keep(Creation::read(fields, &mut context)) else { return Err(errors) };
+        let Some(creation) = creation else { return Err(errors) };
         let merges = fields.get("merge").and_then(|node| errors.keep(read_merges(node, &context)));
         let lower = |node: Node<'_>| {
             let code = parse_expression(&node.snippet("statements")?)?;
@@ -120,6 +124,23 @@ fn read_component(node: Node<'_>, context: &Context<'_>) -> Result<Expr> {
     match context.read_expression(node, None)? {
         expr @ Expr { ty: Type::Node(_) | Type::Str, .. } => Ok(expr),
         other => Err(node.error(format!("a component is a node or a string, not {}", other.ty.describe()))),
+    }
+}
+
+/// One of the variables before the register `created`.
+fn read_deleted(node: Node<'_>, context: &Context<'_>, created: usize) -> Result<Register> {
+    if node.text("a variable")?.contains(['(', '[']) {
+        let error = node.error("`delete` takes variables, not a pattern");
+        return Err(error.with_hint("name the edge in `match`, as in `-[e:kind]->`, and write `delete: [e]`"));
+    }
+    match context.read_variable(node)? {
+        register if register.index() < created => Ok(register),
+        register => Err(node
+            .error(format!(
+                "`{}` is created by this rule, so it cannot be deleted",
+                context.variables[register.index()].name
+            ))
+            .with_hint("leave it out of both `create` and `delete`")),
     }
 }
 

@@ -73,9 +73,14 @@ impl Reader<'_> {
             "first" => Step::First(self.steps(value, Self::guarded)?),
             "any" => Step::Any(self.steps(value, Self::guarded)?),
             "if" => {
-                let mut part =
-                    |key| fields.get(key).map_or(Ok(Step::Sequence(Vec::new())), |it| self.scoped(it));
-                Step::If(Box::new([part("if")?, part("then")?, part("else")?]))
+                let part = |reader: &mut Self, key| {
+                    fields.get(key).map_or(Ok(Step::Sequence(Vec::new())), |it| reader.scoped(it))
+                };
+                let (first, test) = (self.declared.len(), part(self, "if")?);
+                let results = first..self.declared.len();
+                let yes =
+                    part(self, "then").map_err(|errors| missing_results(errors, &self.declared[results]))?;
+                Step::If(Box::new([test, yes, part(self, "else")?]))
             }
             "times" => {
                 let count = self.context.read_expression(value, Some(Type::Int))?;
@@ -109,10 +114,20 @@ impl Reader<'_> {
         if steps.len() < list.items().count() { Err(errors) } else { Ok(steps) }
     }
 
+    fn is_condition(&self, text: &str) -> bool {
+        let head = text.split('(').next().unwrap_or_default();
+        ["<", ">", "==", "!", "&&", "||"].iter().any(|sign| head.contains(sign))
+            || self.context.variables.iter().any(|it| it.name == text && it.ty == Type::Bool)
+    }
+
     fn call(&mut self, node: Node<'_>) -> Result<Step, Diagnostics> {
-        let call = WrittenCall::parse(node, |name| {
-            self.rules.contains_key(name) || self.programs.contains_key(name)
-        })?;
+        let is_known = |name: &str| self.rules.contains_key(name) || self.programs.contains_key(name);
+        if node.scalar().is_some_and(|text| !is_known(text) && self.is_condition(text)) {
+            let error = node.error("a step is a rule or a program, not a condition");
+            let hint = "put it in the `where` of a rule, with `params` for its variables, and call that rule";
+            return Err(error.with_hint(hint).into());
+        }
+        let call = WrittenCall::parse(node, is_known)?;
         if let Some((index, _, rule)) = self.rules.get_full(call.name.as_str()) {
             // A rule's own errors are reported already.
             let rule = rule.ok_or_else(Diagnostics::default)?;
@@ -139,4 +154,17 @@ impl Reader<'_> {
         let error = call.span.error(format!("there is no rule or program `{}`", call.name));
         Err(error.suggesting(&call.name, known).into())
     }
+}
+
+/// Says why the `then` of an `if` does not know the variables of its test.
+fn missing_results(mut errors: Diagnostics, results: &[Variable]) -> Diagnostics {
+    for error in &mut errors.0 {
+        let at_fault = |it: &&Variable| error.span.as_ref().is_some_and(|span| span.text() == it.name);
+        if let Some(Variable { name, .. }) = results.iter().find(at_fault) {
+            error.notes.push(format!("the test of an `if` is undone, and its `{name}` with it"));
+            error.hint =
+                Some("call the rule again in `then`, or put the call and its uses in one `try`".into());
+        }
+    }
+    errors
 }

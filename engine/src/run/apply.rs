@@ -1,5 +1,6 @@
 //! Applies a rule at a match: creates, runs `do`, retypes and merges, then deletes.
 
+use super::gluing::Gluing;
 use super::parts::{Part, Parts};
 use super::restructure::Restructuring;
 use super::variables::fits;
@@ -16,6 +17,7 @@ pub struct Applier<'a> {
     /// What the last rule that has results returned. A node that is gone is [`Value::Unit`].
     pub results: Vec<Value>,
     parts: Parts<'a>,
+    gluing: Gluing<'a>,
     restructuring: Restructuring<'a>,
     /// The initial values of the element that is being created.
     row: Vec<Value>,
@@ -43,31 +45,18 @@ impl Births {
 
 impl<'a> Applier<'a> {
     pub fn new(matcher: Matcher) -> Self {
-        let (births, parts, restructuring) = Default::default();
-        Self { matcher, births, results: Vec::new(), parts, restructuring, row: Vec::new() }
+        let (births, parts, gluing, restructuring) = Default::default();
+        Self { matcher, births, results: Vec::new(), parts, gluing, restructuring, row: Vec::new() }
     }
 
     /// Finds the match at which the rule would be applied.
     #[inline(always)]
     pub fn find(&mut self, rewrite: &'a Rewrite) -> Outcome<bool> {
-        if rewrite.is_dpo {
-            self.find_glued(rewrite)
-        } else {
-            self.matcher.find(&rewrite.plan, rewrite.component.as_ref(), None)
-        }
-    }
-
-    #[inline(never)]
-    fn find_glued(&mut self, rewrite: &'a Rewrite) -> Outcome<bool> {
-        self.matcher.find(
-            &rewrite.plan,
-            rewrite.component.as_ref(),
-            Some(&mut |matcher| self.parts.glue(matcher, rewrite)),
-        )
+        self.gluing.find(&mut self.matcher, &rewrite.plan, rewrite)
     }
 
     /// Whether the match in the registers, which was found before the births, still holds.
-    pub fn still_matches(&mut self, plan: &Plan) -> Outcome<bool> {
+    pub fn match_survives(&mut self, plan: &Plan) -> Outcome<bool> {
         let Some([nodes, edges]) = &self.births.0 else { return Ok(true) };
         let (pattern, evaluator) = (&plan.pattern, &self.matcher.evaluator);
         let is_there = |element, born: &FixedBitSet, register: Register| {
@@ -81,19 +70,19 @@ impl<'a> Applier<'a> {
                 .edges
                 .iter()
                 .all(|it| is_there(Element::Edge(evaluator.edge(it.register)), edges, it.register));
-        Ok(is_whole && self.matcher.still_holds(plan)?)
+        Ok(is_whole && self.matcher.passes_again(plan)?)
     }
 
     /// Whether the nodes among a rule's arguments, which were there before the births, still fit.
-    pub fn are_still_there(&self, arguments: &[Value], parameters: &Parameters) -> bool {
+    pub fn arguments_survive(&self, arguments: &[Value], parameters: &Parameters) -> bool {
         let is_born = |value: &Value| matches!((value, &self.births.0), (Value::Node(node), Some([nodes, _])) if nodes.contains(node.index()));
         let graph = &self.matcher.evaluator.model.graph;
         arguments.iter().zip(parameters).all(|(value, (_, ty))| fits(value, *ty, graph) && !is_born(value))
     }
 
     /// Whether the rule's semantics allow the match in the registers.
-    pub fn glues(&mut self, rewrite: &'a Rewrite) -> Outcome<bool> {
-        Ok(!rewrite.is_dpo || self.parts.glue(&mut self.matcher, rewrite)?)
+    pub fn is_allowed(&mut self, rewrite: &'a Rewrite) -> Outcome<bool> {
+        self.gluing.allows(&mut self.matcher, rewrite)
     }
 
     /// Applies the rule at the match in the registers.

@@ -1,8 +1,7 @@
 //! The steps that apply a rule: once, for as long as it matches, and at all its matches.
 
-use super::{Halt, Match, Performed, Runner, limit};
+use super::{Halt, Match, Performed, Runner, bind_arguments, limit};
 use crate::graph::MAX_ELEMENTS;
-use crate::ids::Register;
 use crate::pattern::{Bookmark, Matches, Order};
 use crate::rules::{Call, Rule};
 use crate::value::Value;
@@ -50,10 +49,8 @@ impl<'a> Runner<'a, '_> {
     }
 
     fn pass_arguments(&mut self, call: &Call) {
-        let parameters = (0..=u8::MAX).map(Register).zip(&self.rules.rules[call.callee].parameters);
-        for ((register, (_, ty)), value) in parameters.zip(&self.variables.arguments) {
-            self.applier.matcher.evaluator.bind(register, value.clone(), *ty);
-        }
+        let parameters = &self.rules.rules[call.callee].parameters;
+        bind_arguments(&mut self.applier.matcher.evaluator, parameters, &self.variables.arguments);
     }
 
     #[inline(always)]
@@ -103,9 +100,9 @@ impl<'a> Runner<'a, '_> {
         };
         for at in first..matches.len() {
             self.applier.matcher.load(&matches, at);
-            let holds = self.applier.are_still_there(&arguments, &rule.parameters)
-                && (self.applier.still_matches(&rule.rewrite.plan))
-                    .and_then(|holds| Ok(holds && self.applier.glues(&rule.rewrite)?))
+            let holds = self.applier.arguments_survive(&arguments, &rule.parameters)
+                && (self.applier.match_survives(&rule.rewrite.plan))
+                    .and_then(|holds| Ok(holds && self.applier.is_allowed(&rule.rewrite)?))
                     .map_err(|unwind| self.fault(unwind, Some(call.callee)))?;
             if holds && self.must_stop_before_rule() {
                 self.unfinished.matches = Some((matches, at, arguments));

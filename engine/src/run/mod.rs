@@ -1,23 +1,32 @@
 //! The interpreter: runs a program on a model.
 
 mod apply;
+mod arguments;
 mod calls;
+mod ending;
+mod gluing;
 mod handover;
 mod history;
+mod limits;
 mod parts;
 mod profile;
 mod repair;
 mod restructure;
 mod rewriter;
+mod settings;
 mod steps;
 mod transaction;
 mod variables;
 
+pub(crate) use arguments::{bind_arguments, check_arguments};
+pub use ending::Run;
+pub(crate) use gluing::{Gluing, Obstacle};
 pub use history::{Frame, Granularity};
-pub(crate) use parts::{Obstacle, Parts};
+pub use limits::Limit;
 pub use profile::RuleProfile;
 pub use repair::{Repaired, repair};
 pub use rewriter::{Match, Rewriter};
+pub use settings::{Observer, Settings, TraceSink};
 
 use crate::expr::{Evaluator, Unwind};
 use crate::model::Model;
@@ -26,70 +35,12 @@ use crate::rules::RuleSet;
 use crate::text::{Diagnostic, Result, Span};
 use apply::Applier;
 use calls::Unfinished;
-use graphwright_runtime::report::{Report, Rewriting, Stop, Timed, counted, moment};
-use graphwright_runtime::trace::Row;
 use history::History;
+use limits::Limits;
 use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Control;
 use transaction::Transaction;
 use variables::Variables;
-
-/// Sees each match just before its rule is applied there, also where a failure later takes that back.
-pub type Observer<'a> = &'a mut dyn FnMut(&Match, &Model);
-
-/// Receives trace rows once no failure can take them back.
-pub type TraceSink<'a> = &'a mut dyn FnMut(&[Row]) -> std::io::Result<()>;
-
-/// How a run is limited and watched.
-#[derive(Default)]
-pub struct Settings<'a> {
-    /// Counts events if the program has checkpoints and the metamodel has events, and otherwise
-    /// rule applications, undone ones included.
-    pub max_steps: Option<u64>,
-    /// Counts rule applications in any program, and so also ends a loop between two checkpoints.
-    pub max_applications: Option<u64>,
-    /// Stops the run at the next checkpoint or, if the program has none, before the next rule.
-    pub interrupt: Option<&'a AtomicBool>,
-    pub trace: Option<TraceSink<'a>>,
-    /// Keeps a snapshot of each step, and stops the run at this many.
-    pub history: Option<(Granularity, usize)>,
-    pub observer: Option<Observer<'a>>,
-    /// Measures what each rule costs, which slows the run a little.
-    pub profile: bool,
-}
-
-/// What a run came to.
-pub struct Run {
-    /// The state in which it ended.
-    pub model: Model,
-    pub stop: Stop,
-    /// Why it failed, or which limit it reached that its settings did not give.
-    pub problem: Option<Diagnostic>,
-    /// The start and the state after each step that was kept, if they were asked for.
-    pub history: Vec<Frame>,
-    /// Each rule that was called, the dearest first, if that was asked for.
-    pub profile: Vec<RuleProfile>,
-    applications: Vec<(graphwright_runtime::Text, u64)>,
-    events: u64,
-}
-
-impl Run {
-    pub fn report(&self) -> Report {
-        let (graph, metamodel) = (&self.model.graph, self.model.metamodel());
-        let concrete = metamodel.any_node().iter();
-        let rewriting = Rewriting {
-            rules: self.applications.clone(),
-            nodes: concrete.map(|ty| (metamodel[ty].name.clone(), graph.node_count(ty).into())).collect(),
-            edges: metamodel.edge_type_ids().map(|ty| u64::from(graph.edge_count(ty))).sum(),
-        };
-        let timed = self.model.time().filter(|_| metamodel.target.is_none()).map(|time| Timed {
-            time,
-            events: self.events,
-            variables: self.model.variables(),
-        });
-        Report { stop: self.stop, timed, rewriting: Some(rewriting) }
-    }
-}
 
 /// Why a program ended early.
 enum Halt {
@@ -115,10 +66,7 @@ pub struct Runner<'a, 's> {
     unfinished: Unfinished,
     /// How the program ended, once it has.
     outcome: Option<Performed<bool>>,
-    max_steps: u64,
-    /// Where the program sets that, if it does.
-    own_limit: Option<&'a Span>,
-    max_applications: u64,
+    limits: Limits<'a>,
     /// It stops before a rule at this many `attempts`, and at a checkpoint at this many `events`.
     rule_limit: u64,
     event_limit: u64,
@@ -156,17 +104,24 @@ pub fn run(rules: &RuleSet, model: Model, name: &str, settings: Settings<'_>) ->
 
 impl<'a, 's> Runner<'a, 's> {
     /// Stands before the first step of a program, or before one application of a rule.
-    pub fn new(rules: &'a RuleSet, model: Model, name: &str, settings: Settings<'s>) -> Result<Self> {
+    pub fn new(rules: &'a RuleSet, mut model: Model, name: &str, settings: Settings<'s>) -> Result<Self> {
         static NEVER: AtomicBool = AtomicBool::new(false);
         let (mut control, mut variables, program) =
             (Control::default(), Variables::default(), rules.programs.get(name));
-        control.next = rules.entry(name)?;
+        let (entry, parameters) = rules.entry(name)?;
+        if settings.arguments.is_empty() && !parameters.is_empty() {
+            return Err(Diagnostic::new(format!("`{name}` has parameters, so a run cannot start with it"))
+                .with_hint(format!("call it from a program, as in `main: {name}(...)`")));
+        }
+        check_arguments(name, parameters, &settings.arguments, &model.graph)?;
+        settings.prepare(&mut model)?;
+        (control.next, variables.arguments) = (entry, settings.arguments.clone());
         variables.enter(program.map_or(0, |program| program.width), &model.graph);
         let history = settings.history.map(|(granularity, limit)| History::new(&model, granularity, limit));
         let counted_at_start = model.counted_events();
         let mut evaluator = Evaluator::new(model, rules.parameter_values());
+        bind_arguments(&mut evaluator, parameters, &settings.arguments);
         evaluator.rows = settings.trace.is_some().then(Vec::new);
-        let own_limit = program.and_then(|it| it.max_steps.as_ref()).filter(|_| settings.max_steps.is_none());
         let profiled = rules.rules.keys().filter(|_| settings.profile);
         Ok(Self {
             rules,
@@ -175,9 +130,7 @@ impl<'a, 's> Runner<'a, 's> {
             variables,
             unfinished: Unfinished::default(),
             outcome: None,
-            max_steps: settings.max_steps.or(own_limit.map(|(steps, _)| *steps)).unwrap_or(u64::MAX),
-            own_limit: own_limit.map(|(_, span)| span),
-            max_applications: settings.max_applications.unwrap_or(u64::MAX),
+            limits: Limits::new(&settings, program),
             rule_limit: 0,
             event_limit: 0,
             interrupt: settings.interrupt.unwrap_or(&NEVER),
@@ -230,17 +183,6 @@ impl<'a, 's> Runner<'a, 's> {
         self.stop()
     }
 
-    fn advance(&mut self, attempts: u64, events: u64) {
-        if self.outcome.is_some() {
-            return;
-        }
-        self.event_limit = events.min(self.max_steps);
-        let attempts = attempts.min(self.max_applications);
-        self.rule_limit = if self.waits_for_checkpoints { attempts } else { attempts.min(self.max_steps) };
-        self.outcome = Some(self.perform())
-            .filter(|outcome| !matches!(outcome, Err(halt) if matches!(**halt, Halt::Requested)));
-    }
-
     #[inline(always)]
     fn is_interrupted(&self) -> bool {
         self.interrupt.load(Ordering::Relaxed)
@@ -269,55 +211,5 @@ impl<'a, 's> Runner<'a, 's> {
             fault = fault.at(&rule.span).with_note(format!("while applying the rule `{name}`"));
         }
         Box::new(Halt::Problem(fault))
-    }
-
-    fn own_limit_reached(&self) -> Option<Diagnostic> {
-        let steps = if self.waits_for_checkpoints { self.events() } else { self.attempts };
-        let span = self.own_limit.filter(|_| steps >= self.max_steps)?;
-        let mut problem = span.error(format!("the program has not ended after {}", counted(steps, "step")));
-        problem.is_limit = true;
-        Some(problem.with_hint("`--max-steps N` sets another limit"))
-    }
-
-    /// Ends the run where it stands: as a limit, unless the program has ended.
-    pub fn stop(mut self) -> Result<Run> {
-        let (stop, problem) =
-            match self.outcome.take().map_or(Err(Halt::Requested), |it| it.map_err(|halt| *halt)) {
-                Ok(true) => (Stop::Done, None),
-                Ok(false) => {
-                    self.evaluator().select_component(None).unwrap_or_default();
-                    let (span, reason) = self.last_failure.unzip();
-                    let mut problem =
-                        Diagnostic::new(format!("the program failed, as {}", reason.unwrap_or("a step did")));
-                    problem.span = span.cloned();
-                    (
-                        Stop::Failed,
-                        Some(
-                            problem.with_hint("a step that may fail goes inside `try`, `repeat` or `first`"),
-                        ),
-                    )
-                }
-                Err(Halt::Requested) => (Stop::Limit, self.own_limit_reached()),
-                Err(Halt::Problem(problem)) => {
-                    (if problem.is_limit { Stop::Limit } else { Stop::Failed }, Some(problem))
-                }
-            };
-        self.close_transactions();
-        if let Err(Halt::Problem(unwritten)) = self.flush_trace().map_err(|halt| *halt) {
-            return Err(unwritten);
-        }
-        let events = self.events();
-        let evaluator = self.applier.matcher.evaluator;
-        let moment = evaluator.model.time().map(|time| moment(time, evaluator.component_name().as_deref()));
-        let problem = problem.map(|mut problem| {
-            problem.notes.splice(0..0, moment);
-            problem
-        });
-        let applications = self.rules.rules.keys().cloned().zip(self.applications).collect();
-        let history = self.history.map(History::into_frames).unwrap_or_default();
-        let mut profile = self.profile;
-        profile.retain(|rule| rule.calls > 0);
-        profile.sort_by_key(|rule| std::cmp::Reverse(rule.time));
-        Ok(Run { model: evaluator.model, stop, problem, history, profile, applications, events })
     }
 }

@@ -1,11 +1,9 @@
 //! The match of a rule together with those of its `each` rules.
 
 use crate::expr::{Evaluator, Outcome};
-use crate::ids::{Direction, EdgeId, Element, NodeId, Register};
-use crate::pattern::{Matcher, Role};
+use crate::pattern::Matcher;
 use crate::rules::Rewrite;
-use crate::value::{Type, Value};
-use rustc_hash::FxHashMap;
+use crate::value::Value;
 
 /// A match of a rule and the matches of its `each` rules, each before those inside it.
 #[derive(Default)]
@@ -24,14 +22,6 @@ pub struct Part<'a> {
     outer_start: usize,
     /// Where its values are kept in `Parts::values`.
     first_value: usize,
-}
-
-/// Why a double-pushout rule does not apply at a match.
-pub enum Obstacle {
-    /// The node is deleted, and its edge is not.
-    Dangling(NodeId, EdgeId),
-    /// It is deleted, and several variables stand for it.
-    Identified(Element),
 }
 
 impl<'a> Parts<'a> {
@@ -69,12 +59,12 @@ impl<'a> Parts<'a> {
         Ok(())
     }
 
-    fn of(&self, part: Part<'_>) -> &[u32] {
+    pub fn registers_of(&self, part: Part<'_>) -> &[u32] {
         &self.registers[part.start..][..part.rewrite.width]
     }
 
     pub fn load(&self, part: Part<'_>, evaluator: &mut Evaluator) {
-        evaluator.registers[..part.rewrite.width].copy_from_slice(self.of(part));
+        evaluator.registers[..part.rewrite.width].copy_from_slice(self.registers_of(part));
         for (register, value) in part.rewrite.value_registers.iter().zip(&self.values[part.first_value..]) {
             evaluator.values[register.index()].set_from(value);
         }
@@ -90,48 +80,5 @@ impl<'a> Parts<'a> {
     pub fn store(&mut self, part: Part<'_>, evaluator: &Evaluator) {
         self.registers[part.start..][..part.rewrite.width]
             .copy_from_slice(&evaluator.registers[..part.rewrite.width]);
-    }
-
-    /// The gluing condition of the double-pushout approach, for the match in the registers.
-    pub fn glue(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite) -> Outcome<bool> {
-        Ok(self.obstacle(matcher, rewrite)?.is_none())
-    }
-
-    /// What breaks the gluing condition, if anything does.
-    pub fn obstacle(&mut self, matcher: &mut Matcher, rewrite: &'a Rewrite) -> Outcome<Option<Obstacle>> {
-        self.collect(matcher, rewrite, false)?;
-        // For each element, how many variables stand for it, and whether one of them is deleted.
-        let mut uses: FxHashMap<Element, (u32, bool)> = FxHashMap::default();
-        for &part in &self.list {
-            let (pattern, registers) = (&part.rewrite.plan.pattern, self.of(part));
-            let node = |register: Register| Element::Node(NodeId(registers[register.index()]));
-            let edge = |register: Register| Element::Edge(EdgeId(registers[register.index()]));
-            // The rule's parameters are among its own variables.
-            let first = if std::ptr::eq(part.rewrite, rewrite) { 0 } else { pattern.registers.start };
-            let own = (0..=u8::MAX).map(Register).zip(&pattern.variables).skip(first);
-            let matched = own
-                .filter(|(_, variable)| variable.role == Role::Matched)
-                .map(|(at, variable)| if let Type::Node(_) = variable.ty { node(at) } else { edge(at) });
-            matched.for_each(|element| uses.entry(element).or_default().0 += 1);
-            let deleted = part
-                .rewrite
-                .deleted_nodes
-                .iter()
-                .map(|&at| node(at))
-                .chain(part.rewrite.deleted_edges.iter().map(|&at| edge(at)));
-            deleted.for_each(|element| uses.entry(element).or_default().1 = true);
-        }
-        let graph = &matcher.evaluator.model.graph;
-        let goes_too = |edge| uses.get(&Element::Edge(edge)).is_some_and(|(_, is_deleted)| *is_deleted);
-        Ok(uses.iter().filter(|(_, (_, is_deleted))| *is_deleted).find_map(|(&element, &(count, _))| {
-            match element {
-                _ if count > 1 => Some(Obstacle::Identified(element)),
-                Element::Node(node) => Direction::BOTH
-                    .iter()
-                    .find_map(|&way| graph.all_edges(node, way).find(|&edge| !goes_too(edge)))
-                    .map(|edge| Obstacle::Dangling(node, edge)),
-                Element::Edge(_) => None,
-            }
-        }))
     }
 }

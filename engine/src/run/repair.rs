@@ -68,7 +68,7 @@ fn repair_all<'a>(applier: &mut Applier<'a>, check: &Check, repair: &'a Rewrite,
     applier.births.watch(true);
     for index in 0..matches.len() {
         applier.matcher.load(&matches, index);
-        if applier.still_matches(&check.plan)? && applier.find(repair)? {
+        if applier.match_survives(&check.plan)? && applier.find(repair)? {
             applier.apply(repair)?;
             count += 1;
         }

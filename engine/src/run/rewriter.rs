@@ -2,6 +2,7 @@
 
 use super::apply::Applier;
 use super::variables::fits;
+use super::{bind_arguments, check_arguments};
 use crate::expr::{Evaluator, Outcome};
 use crate::graph::Graph;
 use crate::ids::{EdgeId, Element, Register};
@@ -88,13 +89,15 @@ impl<'a> Rewriter<'a> {
     /// Every match at which the rule applies, in its order. Nothing is drawn: a random order is none.
     pub fn matches(&mut self, name: &str, arguments: &[Value]) -> Result<Vec<Match>> {
         let (name, rule) = self.rules.rule(name)?;
-        self.bind(name, rule, arguments)?;
+        check_arguments(name, &rule.parameters, arguments, &self.model().graph)
+            .map_err(|it| it.at(&rule.span))?;
+        bind_arguments(&mut self.applier.matcher.evaluator, &rule.parameters, arguments);
         let mut found = Vec::new();
         let mut collect = |applier: &mut Applier<'a>| {
             let matches = applier.matcher.find_sorted(&rule.rewrite.plan)?;
             for index in 0..matches.len() {
                 applier.matcher.load(&matches, index);
-                if applier.glues(&rule.rewrite)? {
+                if applier.is_allowed(&rule.rewrite)? {
                     found.push(Match::capture(name, rule, &applier.matcher.evaluator));
                 }
             }
@@ -126,7 +129,7 @@ impl<'a> Rewriter<'a> {
             );
         }
         let apply = |applier: &mut Applier<'a>| {
-            if !applier.matcher.still_holds(&rule.rewrite.plan)? || !applier.glues(&rule.rewrite)? {
+            if !applier.matcher.passes_again(&rule.rewrite.plan)? || !applier.is_allowed(&rule.rewrite)? {
                 return Ok(None);
             }
             applier.results.clear();
@@ -139,24 +142,6 @@ impl<'a> Rewriter<'a> {
         self.edge_births.extend(graph.edges_created_since(&mark).map(|edge| (edge, self.steps)));
         graph.commit(mark);
         self.reported(outcome, name)
-    }
-
-    fn bind(&mut self, name: &str, rule: &Rule, arguments: &[Value]) -> Result<()> {
-        let evaluator = &mut self.applier.matcher.evaluator;
-        let graph = &evaluator.model.graph;
-        let is_fit =
-            |((_, ty), value): (&(String, Type), &Value)| ty.admits(value) && fits(value, *ty, graph);
-        if arguments.len() != rule.parameters.len() || !rule.parameters.iter().zip(arguments).all(is_fit) {
-            let describe =
-                |(name, ty): &(String, Type)| format!("`{name}`, {}", graph.metamodel().describe_type(*ty));
-            let wanted: Vec<_> = rule.parameters.iter().map(describe).collect();
-            let wanted = if wanted.is_empty() { "no arguments".into() } else { wanted.join("; ") };
-            return Err(rule.span.error(format!("`{name}` takes {wanted}")));
-        }
-        for ((register, (_, ty)), value) in (0..=u8::MAX).map(Register).zip(&rule.parameters).zip(arguments) {
-            evaluator.bind(register, value.clone(), *ty);
-        }
-        Ok(())
     }
 
     fn reported<T>(&mut self, outcome: Outcome<T>, rule: &str) -> Result<T, Diagnostic> {

@@ -57,6 +57,14 @@ impl<'a> Runner<'a, '_> {
         }
     }
 
+    /// The step before whose rule it has stopped.
+    pub(super) fn waiting_step(&self) -> Option<&'a Span> {
+        match &self.rules.flow.instructions[self.control.next as usize].op {
+            Op::Apply(call) | Op::Exhaust(call) | Op::ApplyEverywhere(call) => Some(&call.span),
+            _ => None,
+        }
+    }
+
     fn profiled<T>(&mut self, rule: usize, work: impl FnOnce(&mut Self) -> T) -> T {
         let (attempts, candidates, start) = (self.attempts, self.applier.matcher.candidates, Instant::now());
         let result = work(self);

@@ -27,6 +27,7 @@ fn case() -> Json {
         ("set", map_of(anything()), "Values for the `params` of the rules."),
         ("fix", flag(), "Whether the repairs of the checks are applied first."),
         ("run", text(), "A program, or a rule to apply once."),
+        ("with", map_of(anything()), "Its arguments by name; a node is its id."),
         ("seed", count(), "The seed of the random streams."),
         ("until", float(), "The end time."),
         ("max_steps", count(), "Stops the run after this many steps."),

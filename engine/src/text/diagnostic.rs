@@ -214,18 +214,24 @@ impl fmt::Debug for Diagnostics {
 
 impl std::error::Error for Diagnostics {}
 
+/// The known name that `name` may be a misspelling of.
+pub fn near_miss<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let name: String = name.to_lowercase().chars().take(100).collect();
+    let distance = |other: &str| strsim::osa_distance(&name, &other.to_lowercase());
+    let nearest = known.into_iter().map(|other| (distance(other.as_ref()), other));
+    let ((distance, nearest), length) =
+        (nearest.min_by_key(|(distance, _)| *distance)?, name.chars().count());
+    (distance <= length.div_ceil(3) && distance < length).then_some(nearest)
+}
+
 /// The nearest of the known names or, if none is near, a few of them.
 pub fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
     const LISTED: usize = 16;
     let known: Vec<S> = known.into_iter().collect();
-    let name: String = name.to_lowercase().chars().take(100).collect();
-    let distance = |other: &str| strsim::osa_distance(&name, &other.to_lowercase());
-    let nearest = known.iter().map(|other| (distance(other.as_ref()), other.as_ref()));
-    let (distance, nearest) = nearest.min_by_key(|(distance, _)| *distance)?;
-    let length = name.chars().count();
-    if distance <= length.div_ceil(3) && distance < length {
-        return Some(format!("did you mean `{nearest}`?"));
+    if let Some(nearest) = near_miss(name, &known) {
+        return Some(format!("did you mean `{}`?", nearest.as_ref()));
     }
+    known.first()?;
     let listed: Vec<_> = known.iter().take(LISTED).map(|name| format!("`{}`", name.as_ref())).collect();
     let more = if known.len() > LISTED { ", ..." } else { "" };
     Some(format!("the choices are {}{more}", listed.join(", ")))

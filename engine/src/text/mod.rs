@@ -6,7 +6,7 @@ mod snippet;
 mod source;
 pub mod yaml;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Result, Severity, suggest};
+pub use diagnostic::{Diagnostic, Diagnostics, Result, Severity, near_miss, suggest};
 pub use files::{Library, Location};
 pub use snippet::Snippet;
 pub use source::{SourceFile, Span};

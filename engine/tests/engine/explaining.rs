@@ -33,7 +33,11 @@ fn the_total_is_that_of_brute_force_and_no_match_has_a_blocker() {
         assert_eq!(explanation.blockers.is_empty(), expected > 0, "{rule}");
         for blocker in std::iter::successors(explanation.blockers.first(), |it| it.cause.as_deref()) {
             assert!(blocker.is_certain && blocker.remark.span.is_some(), "{rule}");
-            assert_eq!(blocker.cause.is_some(), matches!(blocker.kind, "require" | "let"), "{rule}");
+            let has_cause = blocker.cause.is_some();
+            assert!(
+                has_cause == matches!(blocker.kind, "require" | "let") || blocker.kind == "unless",
+                "{rule}"
+            );
             kinds.borrow_mut().insert(blocker.kind);
         }
     });

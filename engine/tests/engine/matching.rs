@@ -42,7 +42,7 @@ pub fn assert_same_matches(
     for index in 0..matches.len() {
         matcher.load(&matches, index);
         found.push(current(matcher));
-        assert!(matcher.still_holds(plan).unwrap(), "{rule}");
+        assert!(matcher.passes_again(plan).unwrap(), "{rule}");
     }
     assert!(found.is_sorted_by(|a, b| pattern.compare(world, a, b).is_le()), "{rule}");
     found.sort();

@@ -86,6 +86,8 @@ impl Lowerer<'_> {
         } else if text[..range.start].ends_with('"') && text[range.end..].starts_with('"') {
             error
                 .with_note(format!("YAML has removed these quotes; a string in code is written '\"{name}\"'"))
+        } else if self.is_enum_value(name) {
+            error.with_hint(format!("the value of an enum is written in quotes: `\"{name}\"`"))
         } else if self.frame.is_function {
             error.with_note("a function sees only its arguments, so pass it what it needs")
         } else if error.hint.is_none() {
@@ -93,6 +95,17 @@ impl Lowerer<'_> {
         } else {
             error
         }
+    }
+
+    /// Whether an attribute, a parameter or a field in scope can have this value.
+    fn is_enum_value(&self, name: &str) -> bool {
+        let attributes = self.scope.metamodel.iter().flat_map(|it| &it.attributes).map(|it| it.ty);
+        let bound = self.scope.names.iter().map(|(_, binding)| match *binding {
+            Binding::Record { shape, .. } => Type::Record(shape),
+            Binding::Element(_, ty) | Binding::Value(_, ty) | Binding::Parameter(_, ty) => ty,
+        });
+        let has_it = |ty| matches!(ty, Type::Enum(choices) if choices.values.iter().any(|it| it == name));
+        attributes.chain(bound).any(|ty| ty.mentions(&has_it))
     }
 
     /// `object.name`, or `object["name"]`.

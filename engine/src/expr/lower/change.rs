@@ -4,7 +4,7 @@ use super::convert::{join, storable};
 use super::{Binding, Lowerer, after};
 use crate::expr::builtins::MUTATORS;
 use crate::expr::syntax::Ast;
-use crate::expr::{Expr, Kind, Place, Root, Step};
+use crate::expr::{Expr, GraphFunction, Kind, Place, Root, Step};
 use crate::text::{Diagnostic, Result, Span};
 use crate::value::{Access, Type};
 
@@ -29,6 +29,13 @@ impl Lowerer<'_> {
         span: &Span,
     ) -> Result<Expr> {
         let (mut value, mut target, mut setup) = (self.expr(value)?, self.expr(target)?, Vec::new());
+        refuse_edges(&target)?;
+        let is_given =
+            matches!(target.kind, Kind::Variable(_) | Kind::Parameter(_) | Kind::Node(_) | Kind::Edge(_));
+        if is_given && operator.is_none() && !self.effects.change {
+            let error = target.span.error(format!("`{}` cannot be changed", target.span.text()));
+            return Err(error.with_hint("to compare, write `==`"));
+        }
         if let (Some("+"), Type::List(item)) = (operator, target.ty) {
             let is_list = matches!(value.ty, Type::List(_))
                 && (*item == Type::Unknown || join(target.ty, value.ty).is_some());
@@ -162,6 +169,16 @@ impl Lowerer<'_> {
 /// What code is told that changes a record which it may only read.
 pub fn read_only_message(record: &str) -> String {
     format!("this code may read `{record}`, but not change them")
+}
+
+fn refuse_edges(target: &Expr) -> Result<()> {
+    match target.kind {
+        Kind::Graph(GraphFunction::Neighbour(_) | GraphFunction::Neighbours(..), _) => Err(target
+            .span
+            .error("code cannot change edges")
+            .with_hint("name the old edge in `match` and `delete` it, and `create` the new one; to compare, write `==`")),
+        _ => Ok(()),
+    }
 }
 
 pub fn only_in_do(span: &Span, problem: &str) -> Diagnostic {

@@ -40,7 +40,7 @@ pub(super) struct Property {
 /// Numbers the labels of both models alike.
 pub(super) type Labels = IndexSet<Label, FxBuildHasher>;
 
-pub(super) struct Outline {
+pub(super) struct Digest {
     pub ids: Vec<Text>,
     /// The label of each node.
     pub nodes: Vec<u32>,
@@ -48,13 +48,13 @@ pub(super) struct Outline {
     pub edges: Vec<[u32; 3]>,
 }
 
-impl Outline {
+impl Digest {
     pub fn of(model: &Model, aspects: &Aspects, labels: &mut Labels) -> Self {
         let (graph, metamodel) = (&model.graph, model.metamodel());
         let mut nodes = graph.nodes_in_order(metamodel.any_node());
         nodes.retain(|&node| !aspects.ignored_nodes.contains(&graph.type_of(node)));
         let numbers: FxHashMap<_, u32> = nodes.iter().copied().zip(0..).collect();
-        let mut outline = Self { ids: Vec::new(), nodes: Vec::new(), edges: Vec::new() };
+        let mut digest = Self { ids: Vec::new(), nodes: Vec::new(), edges: Vec::new() };
         for (source, node) in (0..).zip(nodes) {
             let ty = graph.type_of(node);
             let properties = |owner, attributes: &IndexMap<Text, AttributeId>| -> Vec<_> {
@@ -64,9 +64,9 @@ impl Outline {
             };
             let mut number =
                 |kind: &Text, values| labels.insert_full(Label { kind: kind.clone(), values }).0 as u32;
-            outline.ids.push(graph.name(node));
+            digest.ids.push(graph.name(node));
             let values = properties(Element::Node(node), &metamodel[ty].attributes);
-            outline.nodes.push(number(&metamodel[ty].name, values));
+            digest.nodes.push(number(&metamodel[ty].name, values));
             for (name, &kind) in &metamodel[ty].edges {
                 if aspects.ignored_edges.contains(&(ty, kind)) {
                     continue;
@@ -77,11 +77,11 @@ impl Outline {
                     let mut values = properties(Element::Edge(edge), &metamodel[kind].attributes);
                     values
                         .extend(aspects.ordered.contains(&(ty, kind)).then(|| Property::position(position)));
-                    outline.edges.push([source, target, number(name, values)]);
+                    digest.edges.push([source, target, number(name, values)]);
                 }
             }
         }
-        outline
+        digest
     }
 
     pub fn labelled(&self) -> Labelled {
