@@ -14,14 +14,17 @@ impl Formalism {
     pub fn review_result(&self, result: &Model) -> Vec<Diagnostic> {
         let Some(target) = self.target() else { return Vec::new() };
         let (name, mut findings) = (&target.metamodel.name, target.check(result));
+        findings.iter_mut().for_each(|it| it.notes.push("in the result of the transformation".into()));
         if result.graph.size() == u64::from(result.clock().is_some()) {
             let empty = Diagnostic::new(format!("the transformation made no node of `{name}`"));
             findings.push(warning(
                 empty.with_hint("see that the program which ran is that of the transformation"),
             ));
         }
-        let placed = findings.into_iter().map(|it| it.with_note("in the result of the transformation"));
-        placed.map(|finding| if target.metamodel.strict { finding } else { warning(finding) }).collect()
+        findings
+            .into_iter()
+            .map(|finding| if target.metamodel.strict { finding } else { warning(finding) })
+            .collect()
     }
 
     /// A warning for the first few ways in which the rules have made a state break the metamodel.

@@ -52,6 +52,8 @@ pub struct Report {
 #[derive(Clone, Debug)]
 pub struct Timed {
     pub time: f64,
+    /// The end time, if it is known.
+    pub end: Option<f64>,
     pub events: u64,
     /// Each component with its record of variables.
     pub variables: Vec<(Text, Data)>,
@@ -135,7 +137,7 @@ impl Report {
             let (time, events) = (float::show_time(timed.time), counted(timed.events, "event"));
             write!(out, " at time {time} after {events}")?;
             if timed.events == 0 && self.stop == Stop::Done {
-                write!(out, " (none was scheduled, or none by the end time, which `--until` sets)")?;
+                write!(out, "{}", self.without_events(timed))?;
             }
             for (name, value) in variables.by_ref().take(MOST_SHOWN) {
                 write!(out, "\n  {name} = {value}")?;
@@ -152,6 +154,16 @@ impl Report {
             }
         }
         Ok(())
+    }
+}
+
+impl Report {
+    /// What may show why a timed run had no event.
+    fn without_events(&self, timed: &Timed) -> String {
+        let end = timed.end.map(|end| format!(" {}", float::show_time(end))).unwrap_or_default();
+        let applied = self.rewriting.iter().flat_map(|it| &it.rules).filter(|(_, count)| *count > 0);
+        let applied: String = applied.map(|(rule, count)| format!("\n  {rule}: {count}")).collect();
+        format!(" (the program made none by the end time{end}, which `--until` sets){applied}")
     }
 }
 

@@ -90,7 +90,11 @@ fn run<S: Simulator>(options: &RunOptions) -> Result<Stop, Box<dyn Error>> {
         file.finish()?;
     }
     let (time, events) = (simulator.time(), simulator.events());
-    let report = Report { stop, timed: Some(Timed { time, events, variables: Vec::new() }), rewriting: None };
+    let report = Report {
+        stop,
+        timed: Some(Timed { time, end: None, events, variables: Vec::new() }),
+        rewriting: None,
+    };
     print_with(|out| report.write(out, options.json, simulator.each_component()))?;
     Ok(stop)
 }

@@ -79,3 +79,12 @@ fn the_summary_of_a_check_is_true() {
     assert!(summary(0, &[]).starts_with("model.yaml: 0 errors, 0 warnings, and 1 warning about the rules"));
     assert!(summary(2, &["--fix", "-o", "rules.yaml"]).starts_with("model.yaml: 1 error"));
 }
+
+#[test]
+fn a_run_without_events_gives_the_end_time_and_the_rules_applied() {
+    let folder = line();
+    let report = |words: &[&str]| finish(0, folder.command(&["run"]).args(words)).0;
+    assert!(report(&["model.yaml", "--program", "Spin"]).ends_with("\n  Spin: 1\n"));
+    report(&["model.yaml", "--until", "7", "-o", "state.yaml"]);
+    assert!(report(&["state.yaml"]).contains("0 events (the program made none by the end time 7,"));
+}

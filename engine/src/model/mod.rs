@@ -116,6 +116,11 @@ impl Model {
         Some(self.graph.get(Element::Node(self.clock()?), counter).as_int())
     }
 
+    /// The time at which a run ends, in a timed formalism.
+    pub fn end_time(&self) -> Option<f64> {
+        Some(self.graph.get(Element::Node(self.clock()?), self.metamodel().time.as_ref()?.end).as_float())
+    }
+
     /// False if the formalism has no clock.
     pub fn set_end_time(&mut self, end: f64) -> bool {
         let place = self.clock().zip(self.metamodel().time.as_ref().map(|time| time.end));

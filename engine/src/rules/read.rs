@@ -156,11 +156,24 @@ fn replacements(
         errors.keep(program::read_all(&all, callable, context, &mut Flow::default()));
     }
     let faults = errors.0.into_iter().map(|it| it.with_note("a later definition replaces this one"));
-    let lost = checks.replaced.iter().map(|(name, (old, _))| {
+    // A copy of a file loses nothing.
+    let changed = checks.replaced.iter().filter(|(name, (_, old))| !is_same(*old, checks.current[name].1));
+    let lost = changed.map(|(name, (old, _))| {
         let message = format!("this check replaces the `{name}` at {}, which no longer runs", old.span());
         checks.current[name].0.error(message).with_hint("to keep both, give this one another name")
     });
     faults.chain(lost).collect()
+}
+
+fn is_same(a: Node<'_>, b: Node<'_>) -> bool {
+    let [left, right] = [a, b].map(|node| match node.scalar() {
+        None if node.is_map() => node.pairs().flat_map(<[_; 2]>::from).collect(),
+        None => node.items().collect(),
+        Some(_) => Vec::new(),
+    });
+    a.scalar() == b.scalar()
+        && left.len() == right.len()
+        && left.into_iter().zip(right).all(|(a, b)| is_same(a, b))
 }
 
 /// Adds the file at `location` after those that it imports, unless it has been seen.

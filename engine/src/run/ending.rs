@@ -33,6 +33,7 @@ impl Run {
         };
         let timed = self.model.time().filter(|_| metamodel.target.is_none()).map(|time| Timed {
             time,
+            end: self.model.end_time(),
             events: self.events,
             variables: self.model.variables(),
         });
