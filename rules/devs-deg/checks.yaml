@@ -131,6 +131,7 @@ checks:
   # These replace warnings of `deg`, as wrappers take the place of processes and inputs.
 
   EventCanBeReached:
+    replaces: true
     match: |
       (:Wrapper)-[:wraps]->()-[:behaviours]->()-[:events]->(event:EventNode {initial: false, external: false})
     unless:
@@ -145,6 +146,7 @@ checks:
     hint: check its name
 
   SomethingHappens:
+    replaces: true
     match: (wrapper:Wrapper)-[:wraps]->(class:ProcessClass)-[listed:behaviours]->(first:EventGraph)
     where: position(listed) == 0 && wrapper.intakes.is_empty()
     unless: |

@@ -46,7 +46,7 @@ pub struct Report {
     /// Present if the formalism has a clock.
     pub timed: Option<Timed>,
     /// Present if rules were applied, which a specialised simulator does not do.
-    pub rewriting: Option<Rewriting>,
+    pub rewriting: Option<Counts>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ pub struct Timed {
 }
 
 #[derive(Clone, Debug)]
-pub struct Rewriting {
+pub struct Counts {
     /// The applications of each rule that were kept.
     pub rules: Vec<(Text, u64)>,
     /// The nodes of each concrete type.
@@ -77,7 +77,7 @@ impl Timed {
     }
 }
 
-impl Rewriting {
+impl Counts {
     pub fn steps(&self) -> u64 {
         self.rules.iter().map(|(_, count)| count).sum()
     }
@@ -118,7 +118,7 @@ impl Report {
             }
             write!(out, "}}")?;
         }
-        if let Some(rewriting @ Rewriting { rules, nodes, edges }) = &self.rewriting {
+        if let Some(rewriting @ Counts { rules, nodes, edges }) = &self.rewriting {
             let counts =
                 |list: &[(Text, u64)]| list.iter().map(|(name, n)| (name.as_str(), *n)).collect::<Json>();
             let (steps, rules, nodes) = (rewriting.steps(), counts(rules), counts(nodes));

@@ -10,8 +10,11 @@ use crate::value::{Access, Type, Value};
 
 /// The keys of a check.
 pub fn check_keys() -> Vec<&'static str> {
-    [&PATTERN_KEYS[..], &["doc", "at", "severity", "message", "hint", "compiles", "changes", "repair"]]
-        .concat()
+    [
+        &PATTERN_KEYS[..],
+        &["doc", "at", "severity", "message", "hint", "compiles", "changes", "repair", "replaces"],
+    ]
+    .concat()
 }
 
 pub struct Check {
@@ -19,6 +22,8 @@ pub struct Check {
     pub severity: Severity,
     /// What `check --fix` does at a finding. The check's variables are in its scope.
     pub repair: Option<Rewrite>,
+    /// It is meant to take the place of an earlier check of its name.
+    pub(super) replaces: bool,
     /// Whose place in the model file a finding points to.
     at: Option<Expr>,
     message: Option<Expr>,
@@ -54,6 +59,7 @@ impl Check {
         let compiles = compiles.flatten();
         let check = Self {
             changes: changes.and_then(|node| errors.keep(read_changed(node, compiles.as_deref()))),
+            replaces: errors.keep(fields.flag("replaces")).unwrap_or_default(),
             repair: fields.get("repair").and_then(|node| errors.keep(read_repair(node))),
             severity: fields
                 .get("severity")

@@ -57,7 +57,7 @@ impl RuleSet {
         let callable = rules.keys().map(|name| (name.as_str(), set.rules.get(name))).collect();
         set.programs =
             errors.keep(program::read_all(programs, &callable, &context, &mut set.flow)).unwrap_or_default();
-        let replacements = replacements(&sections, &callable, &context);
+        let replacements = replacements(&sections, &set.checks, &callable, &context);
         for (name, span) in metamodel.time.iter().flat_map(|time| &time.events) {
             if !rules.contains_key(name.as_str()) {
                 errors.push(span.error(format!("there is no rule `{name}`")).suggesting(name, rules.keys()));
@@ -140,6 +140,7 @@ fn name_clashes(rules: &Written<'_>, programs: &Written<'_>, documents: &[Arc<Do
 /// Each check that is replaced, and the errors of the definitions that are.
 fn replacements(
     [rules, checks, programs]: &[Section<'_>; 3],
+    in_force: &IndexMap<Text, Check>,
     callable: &IndexMap<&str, Option<&Rule>>,
     context: &Context<'_>,
 ) -> Vec<Diagnostic> {
@@ -158,9 +159,13 @@ fn replacements(
     let faults = errors.0.into_iter().map(|it| it.with_note("a later definition replaces this one"));
     // A copy of a file loses nothing.
     let changed = checks.replaced.iter().filter(|(name, (_, old))| !is_same(*old, checks.current[name].1));
-    let lost = changed.map(|(name, (old, _))| {
+    let unmeant = changed.filter(|(name, _)| in_force.get(name).is_some_and(|check| !check.replaces));
+    let lost = unmeant.map(|(name, (old, _))| {
         let message = format!("this check replaces the `{name}` at {}, which no longer runs", old.span());
-        checks.current[name].0.error(message).with_hint("to keep both, give this one another name")
+        checks.current[name]
+            .0
+            .error(message)
+            .with_hint("give it another name to keep both, or `replaces: true` if that is meant")
     });
     faults.chain(lost).collect()
 }

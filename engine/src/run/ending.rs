@@ -3,7 +3,7 @@
 use super::{Frame, Halt, History, Limit, RuleProfile, Runner};
 use crate::model::Model;
 use crate::text::{Diagnostic, Result};
-use graphwright_runtime::report::{Report, Rewriting, Stop, Timed, moment};
+use graphwright_runtime::report::{Counts, Report, Stop, Timed, moment};
 
 /// What a run came to.
 pub struct Run {
@@ -26,7 +26,7 @@ impl Run {
     pub fn report(&self) -> Report {
         let (graph, metamodel) = (&self.model.graph, self.model.metamodel());
         let concrete = metamodel.any_node().iter();
-        let rewriting = Rewriting {
+        let counts = Counts {
             rules: self.applications.clone(),
             nodes: concrete.map(|ty| (metamodel[ty].name.clone(), graph.node_count(ty).into())).collect(),
             edges: metamodel.edge_type_ids().map(|ty| u64::from(graph.edge_count(ty))).sum(),
@@ -37,7 +37,7 @@ impl Run {
             events: self.events,
             variables: self.model.variables(),
         });
-        Report { stop: self.stop, timed, rewriting: Some(rewriting) }
+        Report { stop: self.stop, timed, rewriting: Some(counts) }
     }
 }
 

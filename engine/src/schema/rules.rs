@@ -98,6 +98,7 @@ fn check() -> Json {
         ("hint", text(), "What to do about it, as text with `${expression}` in it."),
         ("compiles", text(), "A call of `run`. A match is a finding only if that code does not compile."),
         ("changes", text(), "With `compiles`, a record. Only code that changes it is a finding."),
+        ("replaces", flag(), "Whether it is meant to replace an earlier check of its name."),
         ("repair", defined("rewrite"), "What `check --fix` does at a finding."),
     ];
     fields(&check_keys(), &[], &[keys, pattern()].concat())
