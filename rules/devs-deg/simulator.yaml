@@ -50,16 +50,18 @@ programs:
   before_transitions:
     - all: GiveTurn
     - repeat:
-        - host, p = BeginTurn
-        - try: take_turn(host, p)
+        - host = NextTurn
+        - try: take_turn(host)
 
+  # `try` marks the steps that never fail, which spares the run an undo log.
   take_turn:
-    params: {host: Host, p: Process}
+    params: {host: Host}
     do:
+      - p, now = BeginTurn(host)
       - all: TakeIn(host)
       - repeat: Enqueue
       - repeat:
-          - e = FindDueEvent(p)
+          - e = FindDueEvent(p, now)
           - try: BringForward(e)
           - try: take_event
       - try: PlanNext(host)
@@ -145,17 +147,22 @@ rules:
       match: (host)-[:releases]->(d:Departure)
       delete: [d]
 
-  BeginTurn:
-    doc: The clock of the event graphs takes the time, and trades its variables for those of the host.
-    match: (turn:Turn)-[:host]->(host:Host)-[:hosts]->(p:Process), (root:Root), (clock:GlobalTime)
-    let: {first_values: clock.variables}
+  NextTurn:
+    match: (turn:Turn)
     order: {min: turn.serial}
     delete: [turn]
+    returns: turn.host
+
+  BeginTurn:
+    doc: The clock of the event graphs takes the time, and trades its variables for those of the host.
+    params: {host: Host}
+    match: (root:Root), (clock:GlobalTime)
+    let: {first_values: clock.variables}
     do: |
       clock.time = root.time;
       clock.variables = host.state;
       host.state = first_values;
-    returns: [host, p]
+    returns: [host.hosts, root.time]
 
   TakeIn:
     doc: Port by port and value by value, each intake that holds schedules its event.
@@ -180,9 +187,9 @@ rules:
         })-[:receiver]->(p)
 
   FindDueEvent:
-    params: {p: Process}
-    match: (p)<-[:receiver]-(e:Event), (clock:GlobalTime)
-    where: e.time <= clock.time
+    params: {p: Process, now: float}
+    match: (p)<-[:receiver]-(e:Event)
+    where: e.time <= now
     order: {min: [e.time, -e.priority, e.serial]}
     returns: e
 
