@@ -11,6 +11,7 @@ rules:
   - ../rules/devs/structure.yaml
 export: devs
 strict: true
+view: {prepare: main, rules: [../rules/devs/views.yaml]}
 
 time:
   clock: Root.time

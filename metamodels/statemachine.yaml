@@ -35,7 +35,7 @@ types:
         to: State
         count: 0..1
         doc: The one of its states that is entered unless a transition names another.
-        view: {label: "", dot: {dir: both, arrowtail: dot}}
+        view: {label: "", inside: true, dot: {dir: both, arrowtail: dot}}
 
   Machine:
     extends: [Container]

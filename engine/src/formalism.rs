@@ -4,6 +4,7 @@ use crate::expr::Evaluator;
 use crate::metamodel::Metamodel;
 use crate::model::Model;
 use crate::pattern::Matcher;
+use crate::preparation::Preparation;
 use crate::rules::{Check, RuleSet};
 use crate::run::{Repaired, repair};
 use crate::text::yaml::{Document, Node};
@@ -19,6 +20,7 @@ pub struct Formalism {
     pub views: Views,
     /// For a transformation, the formalism of its results.
     target: Option<Box<Formalism>>,
+    preparation: Option<Box<Preparation>>,
 }
 
 /// What a file holds, beside the formalism that it belongs to.
@@ -80,11 +82,25 @@ impl Formalism {
         extra_rules: &[Location],
         library: &Library,
     ) -> Result<Self, Diagnostics> {
+        let mut formalism = Self::read_unprepared(metamodel, extra_rules, library)?;
+        if formalism.target.is_none() {
+            formalism.preparation = Preparation::read(&formalism.metamodel)?.map(Box::new);
+        }
+        Ok(formalism)
+    }
+
+    /// As [`Formalism::read`], but its models are drawn as they are, whatever `prepare` says.
+    pub(crate) fn read_unprepared(
+        metamodel: Arc<Document>,
+        extra_rules: &[Location],
+        library: &Library,
+    ) -> Result<Self, Diagnostics> {
         let (mut metamodel, mut target) = (Metamodel::read(metamodel, library)?, None);
         for location in extra_rules {
             let document = library.document(location)?;
             if let Some(reference) = document.root().get("target").filter(|_| target.is_none()) {
-                let formalism = Self::read(referenced_metamodel(reference, library)?, &[], library)?;
+                let formalism =
+                    Self::read_unprepared(referenced_metamodel(reference, library)?, &[], library)?;
                 metamodel = metamodel.joined(formalism.metamodel.clone(), &document)?;
                 target = Some(Box::new(formalism));
             }
@@ -92,7 +108,7 @@ impl Formalism {
         let rules = RuleSet::read(&metamodel, extra_rules, library)?;
         let views =
             if target.is_some() { Views::plain(&metamodel) } else { Views::read(&metamodel, &rules)? };
-        Ok(Self { metamodel: Arc::new(metamodel), rules, views, target })
+        Ok(Self { metamodel: Arc::new(metamodel), rules, views, target, preparation: None })
     }
 
     /// For a transformation, the formalism of its results.
@@ -157,12 +173,19 @@ impl Formalism {
 
     /// The picture of a model, and a warning for each part of a view that fails on it.
     pub fn draw(&self, model: Model) -> (Picture, Vec<Diagnostic>) {
-        draw_model(&self.views, model, self.rules.parameter_values())
+        let failure = match self.preparation.as_ref().map(|preparation| preparation.draw(&model)) {
+            Some(Ok(drawn)) => return drawn,
+            Some(Err(failure)) => Some(failure),
+            None => None,
+        };
+        let (picture, warnings) = draw_model(&self.views, model, self.rules.parameter_values());
+        (picture, failure.into_iter().chain(warnings).collect())
     }
 
     /// Every file on disk that the formalism was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let formalisms = [self].into_iter().chain(self.target());
+        let formalisms = [self].into_iter().chain(self.preparation.as_ref().map(|it| &it.formalism));
+        let formalisms = formalisms.flat_map(|it| [it].into_iter().chain(it.target()));
         formalisms.flat_map(|it| it.metamodel.documents.iter().chain(&it.rules.documents)).filter_map(
             |document| match &document.location {
                 Location::Disk(path) => Some(path.as_path()),

@@ -31,6 +31,7 @@ pub mod ids;
 pub mod metamodel;
 pub mod model;
 pub mod pattern;
+mod preparation;
 mod review;
 pub mod rules;
 pub mod run;

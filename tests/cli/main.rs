@@ -10,6 +10,7 @@ mod devs_models;
 mod devs_native;
 mod devs_semantics;
 mod devs_traces;
+mod devs_views;
 mod docs;
 mod endings;
 mod event_graphs;

@@ -6,7 +6,7 @@ use std::fs;
 
 impl Folder {
     /// `meta.yaml` with this text, and `model.yaml` with these nodes.
-    fn formalism(metamodel: &str, nodes: &str) -> Self {
+    pub fn formalism(metamodel: &str, nodes: &str) -> Self {
         let (metamodel, model) =
             (format!("name: test\n{metamodel}"), format!("metamodel: meta.yaml\nnodes: {nodes}"));
         Self::with(&[("meta.yaml", &metamodel), ("model.yaml", &model)])
@@ -14,7 +14,7 @@ impl Folder {
 
     /// The DOT of a file, which Graphviz must lay out without a remark.
     #[track_caller]
-    fn dot(&self, arguments: &[&str]) -> String {
+    pub fn dot(&self, arguments: &[&str]) -> String {
         for output in ["out.svg", "out.dot"] {
             assert_eq!(self.run(0, &[&["render", "-o", output], arguments].concat()), "");
         }
@@ -22,7 +22,7 @@ impl Folder {
     }
 
     /// The lines of text that a viewer of the SVG file shows.
-    fn texts(&self, name: &str) -> Vec<String> {
+    pub fn texts(&self, name: &str) -> Vec<String> {
         let svg = self.read(name);
         let contents = svg
             .split("<text ")
@@ -46,7 +46,7 @@ impl Folder {
 }
 
 #[track_caller]
-fn assert_shows(texts: &[String], wanted: &[&str]) {
+pub fn assert_shows(texts: &[String], wanted: &[&str]) {
     for line in wanted {
         assert!(texts.iter().any(|text| text.trim() == *line), "{line:?} is not among {texts:#?}");
     }

@@ -1,15 +1,36 @@
-//! Takes the result of a transformation out of the graph that also holds its source.
+//! Puts a model into the graph of a transformation, and takes the result out.
 
 use super::Model;
 use crate::graph::Graph;
 use crate::ids::{AttributeId, Direction, Element};
-use crate::metamodel::Target;
+use crate::metamodel::{Metamodel, Target};
 use crate::value::Value;
 use graphwright_runtime::Text;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 impl Model {
+    /// This model as one of `joint`, the metamodel of a transformation that starts from it.
+    pub fn lift(&self, joint: &Arc<Metamodel>) -> Model {
+        let (own, mut graph) = (&self.graph, Graph::new(joint.clone()));
+        let values = |owner, attributes: &IndexMap<Text, AttributeId>| {
+            attributes.values().map(|&id| (joint[id].slot, own.get(owner, id).clone())).collect::<Vec<_>>()
+        };
+        let (nodes, mut copies) = (own.nodes_in_order(self.metamodel().any_node()), FxHashMap::default());
+        for &node in &nodes {
+            let ty = own.type_of(node);
+            copies.insert(node, graph.create_node(ty, values(Element::Node(node), &joint[ty].attributes)));
+        }
+        for edge in nodes.iter().flat_map(|&node| own.all_edges(node, Direction::Out)) {
+            let (ty, ends) = (own.edge_type(edge), [own.source(edge), own.target(edge)]);
+            let values = values(Element::Edge(edge), &joint[ty].attributes);
+            graph.create_edge(ty, ends.map(|end| copies[&end]), values);
+        }
+        graph.name_nodes(nodes.iter().map(|&node| own.name(node)).collect(), own.fresh());
+        Model { streams: self.streams.clone(), ..Model::new(graph) }
+    }
+
     /// The nodes and edges of the target, as a model of it. A node whose type has a `from_id`
     /// attribute takes its id from that or, if that is empty, the other way round.
     pub fn extract(&self, target: &Target) -> Model {

@@ -125,6 +125,10 @@ fn picture() -> Json {
         ("graph", graphviz(Target::Graph), "Graphviz attributes of the graph."),
         ("node", graphviz(Target::Node), "Graphviz attributes that every node starts with."),
         ("edge", graphviz(Target::Edge), "Graphviz attributes that every edge starts with."),
+        ("stacked", flag(), "Whether parts that no edge joins stand under one another."),
+        ("lanes", flag(), "Whether an edge that leads back from port to port goes round in a straight lane."),
+        ("prepare", text(), "A program that runs on a copy of a model before that is drawn."),
+        ("rules", items(text()), "Rule files that only `prepare` uses. One may be a transformation."),
     ];
     fields(&VIEW_KEYS, &[], &keys)
 }
@@ -140,6 +144,7 @@ fn view(names: &[&str], target: Target) -> Json {
         ("port", words(["in", "out"]), "The end of its container at which the node sits."),
         ("group", text(), "Nodes with the same text here share a frame."),
         ("nest", flag(), "Whether the target is drawn inside the source."),
+        ("inside", flag(), "Whether an arrow between a frame and what it holds stays within the frame."),
     ];
     items(fields(names, &[], &keys))
 }

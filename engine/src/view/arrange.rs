@@ -1,7 +1,7 @@
 //! Steers the layout, mostly with arrows that are not seen.
 
 use super::label::Label;
-use super::picture::{Arrow, Figure, Picture, Side, style};
+use super::picture::{Arrow, Figure, Picture, Side, Style, style};
 use petgraph::graph::DiGraph;
 use petgraph::unionfind::UnionFind;
 use petgraph::visit::DfsPostOrder;
@@ -24,17 +24,7 @@ impl Picture {
     /// `shapes` has, by figure, the one that it is drawn as a part of.
     pub(super) fn returning_arrows(&self, shapes: &[usize]) -> Vec<bool> {
         let ends = |arrow: &Arrow| arrow.ends.map(|end| shapes[end]);
-        let pairs = self.arrows.iter().map(ends).map(|[tail, head]| (tail as u32, head as u32));
-        let graph = DiGraph::<(), ()>::from_edges(pairs);
-        let (mut search, mut finished, mut clock) = (DfsPostOrder::empty(&graph), vec![0; shapes.len()], 0);
-        for start in graph.node_indices() {
-            search.move_to(start);
-            while let Some(shape) = search.next(&graph) {
-                clock += 1;
-                finished[shape.index()] = clock;
-            }
-        }
-        self.arrows.iter().map(ends).map(|[tail, head]| finished[tail] <= finished[head]).collect()
+        closing_cycles(&self.arrows.iter().map(ends).collect::<Vec<_>>())
     }
 
     pub(super) fn arrange(&mut self, groups: impl Iterator<Item = usize>) {
@@ -88,14 +78,31 @@ impl Picture {
         let mut previous = None;
         for frame in self.figures[row].children.clone() {
             let [above, inside] = [row, frame].map(|parent| {
-                let style =
-                    style([("shape", "point"), ("style", "invis"), ("width", "0.01"), ("height", "0.01")]);
+                let style = unseen_point();
                 self.add(Figure { style, side: Some(Side::First), parent: Some(parent), ..Figure::default() })
             });
             self.arrows.push(unseen([above, inside]));
             self.arrows.extend(previous.replace(above).map(|previous| unseen([previous, above])));
         }
     }
+}
+
+/// By pair: whether a depth-first search from the lowest numbers finds that it leads back.
+pub(super) fn closing_cycles(pairs: &[[usize; 2]]) -> Vec<bool> {
+    let graph = DiGraph::<(), ()>::from_edges(pairs.iter().map(|&[tail, head]| (tail as u32, head as u32)));
+    let (mut search, mut finished, mut clock) = (DfsPostOrder::empty(&graph), vec![0; graph.node_count()], 0);
+    for start in graph.node_indices() {
+        search.move_to(start);
+        while let Some(shape) = search.next(&graph) {
+            clock += 1;
+            finished[shape.index()] = clock;
+        }
+    }
+    pairs.iter().map(|&[tail, head]| finished[tail] <= finished[head]).collect()
+}
+
+pub(super) fn unseen_point() -> Style {
+    style([("shape", "point"), ("style", "invis"), ("width", "0.01"), ("height", "0.01")])
 }
 
 fn unseen(ends: [usize; 2]) -> Arrow {

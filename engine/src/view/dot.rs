@@ -1,5 +1,6 @@
 //! A picture as DOT.
 
+use super::arrange::unseen_point;
 use super::label::{BARE, INK, Label, Title, painted, quoted};
 use super::picture::{Arrow, Picture, Side, Style, style};
 use graphviz_rust::dot_structures::{
@@ -112,14 +113,17 @@ impl<'a> Writer<'a> {
         }
         let mut settings = figure.style.clone();
         let label = if figure.children.is_empty() {
-            let title = if figure.side.is_some() { Title::Plain } else { Title::Bold };
+            let title = if figure.side.is_some() || figure.is_text { Title::Plain } else { Title::Bold };
             label(&figure.label, &figure.style, NODE_FONT_SIZE, title)
         } else {
             // The table draws the outline, so that the ports stand out from it.
             settings.extend(style([("shape", "plain"), ("style", "solid")]));
             Id::Html(format!("<{}>", self.table_with_ports(index)))
         };
-        self.node(index, labelled(&settings, label))
+        let node = self.node(index, labelled(&settings, label));
+        let Some(other) = figure.beside else { return node };
+        let stmts = vec![attribute("rank", text("same")).into(), self.node(other, Vec::new()), node];
+        Subgraph { id: Id::Anonymous(String::new()), stmts }.into()
     }
 
     fn node(&self, index: usize, attributes: Vec<Attribute>) -> Stmt {
@@ -150,9 +154,7 @@ impl<'a> Writer<'a> {
         let mut stmts = vec![GraphAttributes::Graph(labelled(&settings, label)).into()];
         // Graphviz drops an empty cluster, and an arrow can only end at a node.
         if figure.children.is_empty() || self.has_arrows[index] {
-            let anchor =
-                style([("shape", "point"), ("style", "invis"), ("width", "0.01"), ("height", "0.01")]);
-            stmts.push(self.node(index, attributes(&anchor)));
+            stmts.push(self.node(index, attributes(&unseen_point())));
         }
         stmts.extend(self.children_at(index, None).map(|child| self.figure(child)));
         for (side, rank) in [(Side::First, "source"), (Side::Last, "sink")] {
@@ -219,7 +221,9 @@ impl<'a> Writer<'a> {
             // Across frames, Graphviz would break the cycle at another arrow than this one.
             settings.entry("constraint").or_insert("false".into());
         }
-        if self.picture.is_stacked && settings.get("style").is_none_or(|style| style != "invis") {
+        let is_across = figures[head].beside == Some(tail);
+        if self.picture.is_stacked && !is_across && settings.get("style").is_none_or(|style| style != "invis")
+        {
             // In the parts that it packs, Graphviz 2.43 drops a label unless a rank is free for it.
             let length = settings.get("minlen").and_then(|length| length.parse().ok()).unwrap_or(1_u8);
             settings.insert("minlen", length.saturating_mul(2).to_string());

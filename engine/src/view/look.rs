@@ -15,6 +15,7 @@ pub struct Look {
     pub group: Option<String>,
     pub is_hidden: bool,
     pub is_cluster: bool,
+    pub is_inside: bool,
     pub nest: Option<bool>,
     pub port: Option<Side>,
     pub style: Style,
@@ -53,6 +54,7 @@ impl Viewer {
         }
         look.is_hidden = layer.hidden.unwrap_or(look.is_hidden);
         look.is_cluster = layer.cluster.unwrap_or(look.is_cluster);
+        look.is_inside = layer.inside.unwrap_or(look.is_inside);
         look.nest = layer.nest.or(look.nest);
         look.port = layer.port.or(look.port);
         for (name, setting) in &layer.dot {

@@ -9,6 +9,7 @@
 mod arrange;
 pub(crate) mod attributes;
 mod classes;
+mod detours;
 mod dot;
 mod graphviz;
 mod label;

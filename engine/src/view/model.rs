@@ -141,7 +141,7 @@ impl Painter<'_> {
             is_cluster,
             side,
             parent,
-            children: Vec::new(),
+            ..Figure::default()
         })
     }
 
@@ -158,7 +158,10 @@ impl Painter<'_> {
             ),
         };
         let style = self.views.edge.clone().into_iter().chain(look.style).collect();
-        self.picture.arrows.push(Arrow { ends, label, style });
+        match look.is_inside {
+            true => self.picture.arrows.push(Arrow { ends, label, style }),
+            false => self.picture.join(Arrow { ends, label, style }),
+        }
     }
 
     /// `name = value` for each attribute that is not empty.
@@ -197,7 +200,11 @@ impl Painter<'_> {
             }
         };
         self.picture.style.extend(self.views.graph.clone());
-        self.picture.is_stacked = layout == "dot" && self.groups.keys().any(|(parent, _)| parent.is_none());
+        let has_outer_groups = self.groups.keys().any(|(parent, _)| parent.is_none());
+        self.picture.is_stacked = layout == "dot" && (self.views.is_stacked || has_outer_groups);
+        if layout == "dot" && self.views.has_lanes {
+            self.picture.lay_lanes();
+        }
         self.picture.arrange(self.groups.values().copied());
     }
 }

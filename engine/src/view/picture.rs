@@ -25,8 +25,12 @@ pub struct Figure {
     pub style: Style,
     /// It is a frame even with nothing in it.
     pub is_cluster: bool,
+    /// It is only the label of an arrow.
+    pub is_text: bool,
     /// It keeps to that end of the figure that holds it.
     pub side: Option<Side>,
+    /// An earlier figure of the same frame, with which it stands level across the direction of reading.
+    pub beside: Option<usize>,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
 }

@@ -10,10 +10,10 @@ use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
 use crate::value::Type;
 
-pub const VIEW_KEYS: [&str; 3] = ["graph", "node", "edge"];
+pub const VIEW_KEYS: [&str; 7] = ["graph", "node", "edge", "stacked", "lanes", "prepare", "rules"];
 pub const NODE_VIEW_KEYS: [&str; 8] =
     ["when", "label", "details", "hidden", "dot", "cluster", "port", "group"];
-pub const EDGE_VIEW_KEYS: [&str; 6] = ["when", "label", "details", "hidden", "dot", "nest"];
+pub const EDGE_VIEW_KEYS: [&str; 7] = ["when", "label", "details", "hidden", "dot", "nest", "inside"];
 
 /// How the models of a metamodel are drawn.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub struct Views {
     /// What every node and every edge starts from.
     pub(super) node: Style,
     pub(super) edge: Style,
+    pub(super) is_stacked: bool,
+    pub(super) has_lanes: bool,
     /// By type, without those that it inherits.
     pub(super) node_layers: Vec<Vec<Layer>>,
     pub(super) edge_layers: Vec<Vec<Layer>>,
@@ -36,6 +38,7 @@ pub(super) struct Layer {
     pub group: Option<Expr>,
     pub hidden: Option<bool>,
     pub cluster: Option<bool>,
+    pub inside: Option<bool>,
     pub nest: Option<bool>,
     pub port: Option<Side>,
     pub dot: Vec<(&'static str, Setting)>,
@@ -80,6 +83,9 @@ impl Views {
     fn read_defaults(&mut self, view: Node<'_>) -> Result<(), Diagnostics> {
         let fields = view.fields("the view of a metamodel", &VIEW_KEYS)?;
         let mut errors = Diagnostics::default();
+        for (key, flag) in [("stacked", &mut self.is_stacked), ("lanes", &mut self.has_lanes)] {
+            *flag = fields.get(key).and_then(|word| errors.keep(word.boolean())).unwrap_or(*flag);
+        }
         for (key, target, style) in [
             ("graph", Target::Graph, &mut self.graph),
             ("node", Target::Node, &mut self.node),
@@ -113,14 +119,16 @@ impl Layer {
         let mut errors = Diagnostics::default();
         let [label, details, group] =
             ["label", "details", "group"].map(|key| errors.keep(context.read_template(fields.get(key)?)));
-        let [hidden, cluster, nest] =
-            ["hidden", "cluster", "nest"].map(|key| errors.keep(fields.get(key)?.boolean()));
+        let [hidden, cluster, nest, inside] =
+            ["hidden", "cluster", "nest", "inside"].map(|key| errors.keep(fields.get(key)?.boolean()));
         let when =
             fields.get("when").and_then(|node| errors.keep(context.read_expression(node, Some(Type::Bool))));
         let sides = [("in", Side::First), ("out", Side::Last)];
         let port = fields.get("port").and_then(|word| errors.keep(word.choice(&sides)));
         let dot = errors.keep(read_settings(fields, target, &context)).unwrap_or_default();
-        errors.finish().map(|()| Some(Self { when, label, details, group, hidden, cluster, nest, port, dot }))
+        errors
+            .finish()
+            .map(|()| Some(Self { when, label, details, group, hidden, cluster, nest, inside, port, dot }))
     }
 }
 
