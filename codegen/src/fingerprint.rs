@@ -1,13 +1,15 @@
 //! Tells whether templates implement the rules that a formalism has now.
 
 use graphwright_engine::Formalism;
-use graphwright_engine::text::yaml::Node;
+use graphwright_engine::text::yaml::{Document, Node};
 use graphwright_engine::text::{Diagnostic, Result};
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 
 /// The entry that stands for the types, code signatures and time of the metamodel.
 const METAMODEL: &str = "(metamodel)";
+/// The entry for the functions and parameters that may change the meaning of inherited rules.
+const OVERRIDES: &str = "(overrides)";
 
 /// A short hash, in hexadecimal.
 pub(crate) fn digest(text: &str) -> String {
@@ -17,14 +19,18 @@ pub(crate) fn digest(text: &str) -> String {
 /// A hash of each rule and program, and of the metamodel. Layout, comments, `doc` and `view` do
 /// not count.
 pub fn fingerprints(formalism: &Formalism) -> IndexMap<String, String> {
-    definitions(formalism).into_iter().map(|(name, (_, fingerprint))| (name, fingerprint)).collect()
+    definitions(formalism, &[]).into_iter().map(|(name, (_, fingerprint))| (name, fingerprint)).collect()
 }
 
-/// Each fingerprint with the place of its definition.
-fn definitions(formalism: &Formalism) -> IndexMap<String, (Node<'_>, String)> {
+/// Each fingerprint with the place of its definition. What the `bases` have is left out.
+fn definitions<'a>(formalism: &'a Formalism, bases: &[Formalism]) -> IndexMap<String, (Node<'a>, String)> {
+    let inherited =
+        bases.iter().flat_map(|base| base.metamodel.documents.iter().chain(&base.rules.documents));
+    let inherited: Vec<_> = inherited.map(|document| document.location.canonical()).collect();
+    let is_own = |document: &Document| !inherited.contains(&document.location.canonical());
     let mut definitions = IndexMap::new();
     let mut text = String::new();
-    for root in formalism.metamodel.documents.iter().map(|document| document.root()) {
+    for root in formalism.metamodel.documents.iter().filter(|it| is_own(it)).map(|document| document.root()) {
         let sections = ["types", "enums", "records", "code", "time"].map(|key| root.get(key));
         sections.into_iter().flatten().for_each(|section| spell(section, "", &mut text));
         definitions.insert(METAMODEL.into(), (root, digest(&text)));
@@ -32,8 +38,14 @@ fn definitions(formalism: &Formalism) -> IndexMap<String, (Node<'_>, String)> {
     let (rules, roots) =
         (&formalism.rules, || formalism.rules.documents.iter().map(|document| document.root()));
     let sections = roots().flat_map(|root| [root.get("rules"), root.get("programs")]).flatten();
-    let functions = functions_of_rules(&roots().collect::<Vec<_>>());
+    let mut functions = functions_of_rules(&roots().collect::<Vec<_>>());
+    functions.retain(|functions| is_own(functions.document));
+    let mut inherited_text = String::new();
     for (key, definition) in sections.flat_map(Node::pairs) {
+        if !is_own(key.document) {
+            spell(definition, "", &mut inherited_text);
+            continue;
+        }
         let mut text = String::new();
         spell(definition, "", &mut text);
         // A function or a parameter changes the meaning of the words that it takes over.
@@ -43,6 +55,14 @@ fn definitions(formalism: &Formalism) -> IndexMap<String, (Node<'_>, String)> {
             functions.iter().for_each(|&functions| spell(functions, "", &mut text));
         }
         definitions.insert(key.scalar().unwrap_or("").into(), (key, digest(&text)));
+    }
+    if let Some(last) = roots().last().filter(|_| !bases.is_empty()) {
+        let parameters = roots().filter(|root| is_own(root.document)).filter_map(|root| root.get("params"));
+        let names = parameters.flat_map(Node::pairs).filter_map(|(name, _)| name.scalar());
+        let mut text: String =
+            names.filter(|name| words(&inherited_text).any(|word| word == *name)).collect();
+        functions.iter().for_each(|&functions| spell(functions, "", &mut text));
+        definitions.insert(OVERRIDES.into(), (last, digest(&text)));
     }
     definitions
 }
@@ -87,9 +107,10 @@ fn spell(node: Node<'_>, key: &str, text: &mut String) {
     text.push(')');
 }
 
-/// Refuses a formalism whose definitions are not those that `implemented` lists.
-pub(crate) fn confirm(formalism: &Formalism, implemented: Node<'_>) -> Result<()> {
-    let (actual, mut differences, mut place) = (definitions(formalism), Vec::new(), None);
+/// Refuses a formalism whose definitions, beyond those of its `bases`, are not those that
+/// `implemented` lists.
+pub(crate) fn confirm(formalism: &Formalism, bases: &[Formalism], implemented: Node<'_>) -> Result<()> {
+    let (actual, mut differences, mut place) = (definitions(formalism, bases), Vec::new(), None);
     for (name, (key, fingerprint)) in &actual {
         match implemented.get(name).and_then(Node::scalar) {
             Some(stated) if stated == fingerprint => continue,

@@ -12,6 +12,7 @@ mod native;
 mod package;
 mod rust;
 mod tables;
+mod template_set;
 mod templates;
 
 pub use fingerprint::fingerprints;

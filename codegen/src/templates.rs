@@ -1,13 +1,13 @@
-//! A formalism's `export.yaml`, and the Tera templates that it lists.
+//! A formalism's templates, ready to be rendered.
 
+use crate::Package;
 use crate::tables::Table;
-use crate::{Package, fingerprint};
+use crate::template_set::{File, TemplateSet, fields_of};
 use graphwright_engine::Formalism;
 use graphwright_engine::model::Model;
 use graphwright_engine::run::{Settings, run};
-use graphwright_engine::text::{Diagnostic, Diagnostics, Library, Location, Result, Span};
+use graphwright_engine::text::{Diagnostic, Diagnostics, Library, Result};
 use std::error::Error;
-use std::path::{Component, Path};
 
 pub struct Templates {
     /// The program that makes the state from which the exported simulator starts.
@@ -16,43 +16,15 @@ pub struct Templates {
     pub tables: Vec<Table>,
 }
 
-struct File {
-    /// Its path in the crate, and with `.tera` for a template.
-    path: String,
-    location: Location,
-    listed_at: Span,
-}
-
 impl Templates {
     pub fn read(formalism: &Formalism, library: &Library) -> Result<Self, Diagnostics> {
-        let reference = formalism.metamodel.setting("export").ok_or_else(|| {
-            Diagnostic::new(format!("the formalism `{}` has no export templates", formalism.metamodel.name))
-                .with_hint(
-                    "`run` without `--native` applies its rules; a metamodel names its templates in `export`",
-                )
-        })?;
-        let location =
-            library.templates(reference.text("a bundled name or a path")?, &reference.document.location);
-        let document = location
-            .and_then(|location| library.document(&location))
-            .map_err(|error| error.at(&reference.span()))?;
-        let fields =
-            document.root().fields("an export", &["doc", "implements", "prepare", "files", "tables"])?;
-        fingerprint::confirm(formalism, fields.require("implements")?)?;
-        let mut files = Vec::new();
-        for listed in fields.items("files") {
-            let path = listed.text("the path of a file")?;
-            if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
-                return Err(listed.error("this path leaves the folder of the templates").into());
-            }
-            files.push(File {
-                path: path.into(),
-                location: document.location.sibling(path),
-                listed_at: listed.span(),
-            });
-        }
+        let TemplateSet { own, extended, files } = TemplateSet::read(formalism, library)?;
+        let fields = fields_of(&own)?;
         let prepare = fields.get("prepare").map(|name| name.text("the name of a program")).transpose()?;
-        let tables = Table::read_all(fields, &formalism.rules.context(&formalism.metamodel))?;
+        let (mut tables, context) = (Vec::new(), formalism.rules.context(&formalism.metamodel));
+        for document in extended.iter().chain([&own]) {
+            tables.extend(Table::read_all(fields_of(document)?, &context)?);
+        }
         Ok(Self { prepare: prepare.map(Into::into), files, tables })
     }
 
