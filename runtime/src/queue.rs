@@ -12,7 +12,7 @@ pub struct Turn(u128);
 impl Turn {
     /// The time must be at least 0, where the bits of a float sort as its value does.
     #[inline]
-    fn new(time: f64, priority: i16, serial: u64) -> Self {
+    pub fn new(time: f64, priority: i16, serial: u64) -> Self {
         let rank = (i32::from(i16::MAX) - i32::from(priority)) as u64;
         Self(u128::from((time + 0.0).to_bits()) << 64 | u128::from(rank << SERIAL_BITS | serial))
     }

@@ -1,7 +1,7 @@
 //! The changes that a transition can make: to create, to end, to connect and to disconnect.
 
-use crate::kernel::Occurrence;
-use crate::structure::{Identity, Inlet, put};
+use super::kernel::{Kernel, Occurrence};
+use super::structure::{Identity, Inlet, put};
 use graphwright_runtime::{Data, Fault, Place, Stream, Text};
 
 /// What every change has.
@@ -20,6 +20,25 @@ impl Change {
     #[cold]
     fn fault(&self, message: String, hint: &str) -> Fault {
         Fault::new(message).with_hint(hint).at(self.place)
+    }
+}
+
+impl Kernel {
+    /// The program `begin_process`, but for the variables. It returns the number of the process.
+    pub fn begin_process(&mut self, class: u32, name: Text, parent: Text, stream: Stream) -> u32 {
+        let network = &mut self.network;
+        let (blueprint, ports) = (&network.classes[&class], &network.ports);
+        let inlet = |&port: &u32| Inlet { name: format!("{name}.{}", ports[&port].name).into(), port };
+        let inlets = blueprint.inputs.iter().map(inlet).collect();
+        let identity = Identity { name, parent, inlets, ..Identity::default() };
+        let outlets = blueprint.outputs.iter().map(|&port| network.outlet(port)).collect();
+        let (made, behaviour) =
+            (self.structure.add(class, stream, outlets, identity), blueprint.first_behaviour);
+        put(&mut network.current, made, behaviour);
+        if let Some(kind) = network.behaviours[behaviour as usize].initial {
+            self.enqueue(made, kind, self.time, 0, None);
+        }
+        made
     }
 }
 
@@ -46,23 +65,8 @@ impl Occurrence<'_> {
             let hint = "end that one first, choose another name, or make the change `optional`";
             return change.refuse(|| format!("there is already a process named \"{name}\""), hint);
         }
-        let network = &mut kernel.network;
-        let (blueprint, ports) = (&network.classes[&class], &network.ports);
-        let inlet = |&port: &u32| Inlet { name: format!("{name}.{}", ports[&port].name).into(), port };
-        let identity = Identity {
-            name: name.clone(),
-            parent: kernel.structure.name(creator).clone(),
-            inlets: blueprint.inputs.iter().map(inlet).collect(),
-            ..Identity::default()
-        };
-        let outlets = blueprint.outputs.iter().map(|&port| network.outlet(port)).collect();
         let stream = kernel.idle_streams.remove(&name).unwrap_or_else(|| Stream::new(kernel.seed, &name));
-        let (made, behaviour) =
-            (kernel.structure.add(class, stream, outlets, identity), blueprint.first_behaviour);
-        put(&mut network.current, made, behaviour);
-        if let Some(kind) = network.behaviours[behaviour as usize].initial {
-            kernel.enqueue(made, kind, kernel.time, 0, None);
-        }
+        let made = kernel.begin_process(class, name.clone(), kernel.structure.name(creator).clone(), stream);
         kernel.structure.identities[creator as usize].child = name.clone();
         self.trace("created", &name);
         Ok(Some(self.kernel.structure.processes[made as usize].slot))

@@ -1,9 +1,10 @@
 //! The clock and the queue, and what an event can do while it occurs.
 
-use crate::events::{Arguments, HAS_CHANGES};
-use crate::network::Network;
-use crate::structure::{Process, Structure};
-use graphwright_runtime::queue::{EventQueue, Turn};
+use super::events::{Arguments, HAS_CHANGES, Variables};
+use super::network::{Network, Reaction};
+use super::structure::{Process, Structure};
+use super::{KEEPS_UNCONNECTED, Queue};
+use graphwright_runtime::queue::Turn;
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Data, Fault, FromData, Place, Record, Stream, Text, ToData};
 use std::collections::{BTreeMap, HashMap};
@@ -34,6 +35,15 @@ impl Event {
     }
 }
 
+/// An event that has come to a pin without a channel. `port` and `target` are indexes in the model.
+pub struct Unconnected {
+    pub port: u32,
+    pub target: usize,
+    pub due: f64,
+    pub priority: i16,
+    pub arguments: Option<Arguments>,
+}
+
 #[derive(Default)]
 pub struct Kernel {
     pub network: Network,
@@ -50,7 +60,8 @@ pub struct Kernel {
     pub last_look: f64,
     pub next_look: i64,
     pub instant_limit: i64,
-    pub queue: EventQueue<Event>,
+    pub queue: Queue,
+    pub unconnected: Vec<Unconnected>,
     arguments: Vec<Option<Arguments>>,
     free_arguments: Vec<u64>,
     /// The events that a transition may still cancel, by receiver and kind. A cancelled event
@@ -82,7 +93,7 @@ impl Kernel {
 
     #[inline(always)]
     fn can_be_cancelled(&self, event: Event) -> bool {
-        crate::events::CANCELLED
+        super::events::CANCELLED
             .first()
             .is_some_and(|_| self.network.kinds[event.kind() as usize].can_be_cancelled)
     }
@@ -171,15 +182,21 @@ impl Kernel {
         self.next_look = events.saturating_add(self.queue.serial() as i64);
     }
 
+    pub fn is_cancelled(&self, turn: Turn, event: Event) -> bool {
+        self.can_be_cancelled(event) && !self.pending[&(event.receiver(), event.kind())].contains_key(&turn)
+    }
+
+    /// Frees what is kept for an event that will not occur, unless it has been cancelled already.
+    pub fn forget(&mut self, turn: Turn, event: Event) {
+        if !self.can_be_cancelled(event) || self.withdraw(turn, event) {
+            self.take_arguments(event);
+        }
+    }
+
     /// The events to come, in their order.
     pub fn queued(&self) -> impl Iterator<Item = (Turn, Event)> {
-        let is_pending =
-            |turn, event: Event| self.pending[&(event.receiver(), event.kind())].contains_key(&turn);
-        self.queue
-            .sorted()
-            .into_iter()
-            .filter(move |&(turn, event)| !self.can_be_cancelled(event) || is_pending(turn, event))
-            .filter(|&(_, event)| !self.is_dropped(event))
+        let events = self.queue.sorted().into_iter();
+        events.filter(|&(turn, event)| !self.is_cancelled(turn, event) && !self.is_dropped(event))
     }
 }
 
@@ -210,6 +227,17 @@ pub struct Occurrence<'a> {
 }
 
 impl Occurrence<'_> {
+    /// The program `take_event`.
+    #[inline(always)]
+    pub fn take(mut self, variables: &mut Variables) -> Result<(), Fault> {
+        match self.kernel.network.reaction(self.event.receiver(), self.event.kind()) {
+            Reaction::Consume(node) => variables.consume(node, self)?,
+            Reaction::Invoke(behaviour) => self.change_behaviour(behaviour),
+            Reaction::Discard => self.discard(),
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub fn process(&mut self) -> &mut Process {
         &mut self.kernel.structure.processes[self.event.receiver() as usize]
@@ -322,6 +350,10 @@ impl Occurrence<'_> {
         for pin in 0..self.process().outlets.len() {
             let outlet = &self.process().outlets[pin];
             match (ports.contains(&outlet.port), outlet.channels.len()) {
+                (true, 0) if KEEPS_UNCONNECTED => {
+                    let (port, arguments) = (outlet.port, arguments.clone().pack());
+                    self.kernel.unconnected.push(Unconnected { port, target, due, priority, arguments });
+                }
                 (false, _) | (true, 0) => {}
                 (true, 1) => {
                     let receiver = outlet.channels.first_receiver();
@@ -361,8 +393,7 @@ impl Occurrence<'_> {
             let has_them =
                 |wanted: &R| Ok(R::filled_in(defaults, kernel.arguments_of(event).cloned())? == *wanted);
             if wanted.as_ref().map_or(Ok::<_, Fault>(true), has_them)? {
-                kernel.withdraw(turn, event);
-                kernel.take_arguments(event);
+                kernel.forget(turn, event);
                 break;
             }
         }

@@ -32,7 +32,13 @@ pub use graphwright_runtime::{Data, Fault, Text};
 use events::{Arguments, Variables};
 use graphwright_runtime::saved::SavedModel;
 use kernel::{Kernel, Occurrence};
-use network::Reaction;
+
+const MODEL: &str = include_str!("../model.json");
+
+// The modules ask their parent for these two, so that other templates can be that parent.
+type Queue = graphwright_runtime::queue::EventQueue<kernel::Event>;
+/// Whether the kernel lists the events that come to a pin without a channel.
+const KEEPS_UNCONNECTED: bool = false;
 
 pub struct Simulation {
     kernel: Kernel,
@@ -63,7 +69,9 @@ impl Simulation {
 
 impl Simulator for Simulation {
     fn new(seed: Option<u64>) -> Result<Self, Fault> {
-        let (kernel, variables) = state::load(seed)?;
+        let mut model = SavedModel::parse(MODEL)?;
+        seed.inspect(|&seed| model.streams.reseed(seed));
+        let (kernel, variables) = state::load(&model)?;
         Ok(Self { kernel, variables, last: None, has_failed: false })
     }
 
@@ -84,15 +92,8 @@ impl Simulator for Simulation {
     fn step(&mut self, trace: Option<&mut Vec<Row>>) -> Result<bool, Fault> {
         let Some(event) = self.kernel.take_next() else { return Ok(false) };
         self.last = Some(event.receiver());
-        let reaction = self.kernel.network.reaction(event.receiver(), event.kind());
-        let mut occurrence = Occurrence { kernel: &mut self.kernel, event, trace };
-        match reaction {
-            Reaction::Consume(node) => {
-                self.variables.consume(node, occurrence).inspect_err(|_| self.has_failed = true)?
-            }
-            Reaction::Invoke(behaviour) => occurrence.change_behaviour(behaviour),
-            Reaction::Discard => occurrence.discard(),
-        }
+        let occurrence = Occurrence { kernel: &mut self.kernel, event, trace };
+        occurrence.take(&mut self.variables).inspect_err(|_| self.has_failed = true)?;
         Ok(true)
     }
 
@@ -110,15 +111,14 @@ impl Simulator for Simulation {
     }
 
     fn variables(&self) -> Vec<(Text, Data)> {
-        let structure = &self.kernel.structure;
-        let private = structure.in_order().into_iter().map(|process| {
-            let (variables, _) = self.variables.of(&structure.processes[process as usize]);
-            (structure.name(process).clone(), variables.to_data())
-        });
+        let private = state::private_variables(&self.kernel, &self.variables);
         private.chain([(self.kernel.clock_id.clone(), self.variables.shared().to_data())]).collect()
     }
 
     fn save(&self) -> Result<SavedModel, Fault> {
-        state::save(&self.kernel, &self.variables, self.last.filter(|_| self.has_failed))
+        let (mut model, failed) = (SavedModel::parse(MODEL)?, self.last.filter(|_| self.has_failed));
+        let written = state::save(&mut model, &self.kernel, &self.variables, failed)?;
+        model.nodes.retain(|(id, _)| !written.gone.contains(id));
+        Ok(model)
     }
 }

@@ -1,7 +1,7 @@
 //! Classes, their ports, and what each behaviour does with each kind of event.
 
-use crate::channels::Channels;
-use crate::structure::Outlet;
+use super::channels::Channels;
+use super::structure::Outlet;
 use graphwright_runtime::saved::{Node, SavedModel};
 use graphwright_runtime::{Fault, Text};
 use std::collections::{BTreeMap, HashMap};

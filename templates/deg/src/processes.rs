@@ -1,8 +1,8 @@
 //! Reads the processes of a model with their pins, channels and streams, and writes them back.
 
-use crate::events::Variables;
-use crate::kernel::Kernel;
-use crate::structure::{Identity, Inlet};
+use super::events::Variables;
+use super::kernel::Kernel;
+use super::structure::{Identity, Inlet};
 use graphwright_runtime::saved::{Node, SavedModel};
 use graphwright_runtime::{Data, Fault, Stream, Streams, Text, ToData};
 use std::collections::HashSet;
@@ -57,7 +57,7 @@ pub fn read(model: &SavedModel, kernel: &mut Kernel, variables: &mut Variables) 
 pub struct Written {
     /// By number: the id of a process that has not ended.
     pub ids: Vec<Text>,
-    /// The ids of the model's processes that have ended, and of their pins. They are still in it.
+    /// The ids of the nodes that are out of date, for the caller to remove.
     pub gone: HashSet<Text>,
 }
 

@@ -1,21 +1,18 @@
 //! Reads the state that was exported, and writes the present one in the same form.
 
-use crate::events::{Arguments, CANCELLED, INSTANT_LIMIT, Variables};
-use crate::kernel::Kernel;
-use crate::network::Network;
-use crate::processes;
+use super::events::{Arguments, CANCELLED, INSTANT_LIMIT, Variables};
+use super::kernel::Kernel;
+use super::network::Network;
+use super::processes::{self, Written};
 use graphwright_runtime::saved::SavedModel;
 use graphwright_runtime::{Data, Fault, Text, ToData};
 
-const MODEL: &str = include_str!("../model.json");
-
-pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
-    let (mut model, mut kernel) = (SavedModel::parse(MODEL)?, Kernel::default());
-    kernel.seed = seed.unwrap_or(model.streams.seed());
-    model.streams.reseed(kernel.seed);
+pub fn load(model: &SavedModel) -> Result<(Kernel, Variables), Fault> {
+    let mut kernel = Kernel::default();
+    kernel.seed = model.streams.seed();
     let mut variables = Variables::new(model.the("GlobalTime")?)?;
-    kernel.network = Network::read(&model)?;
-    processes::read(&model, &mut kernel, &mut variables)?;
+    kernel.network = Network::read(model)?;
+    processes::read(model, &mut kernel, &mut variables)?;
     for &target in CANCELLED {
         kernel.network.kinds[kernel.network.numbers[target] as usize].can_be_cancelled = true;
     }
@@ -38,12 +35,27 @@ pub fn load(seed: Option<u64>) -> Result<(Kernel, Variables), Fault> {
     Ok((kernel, variables))
 }
 
+/// Each process with its variables, in the order of a report.
+pub fn private_variables(kernel: &Kernel, variables: &Variables) -> impl Iterator<Item = (Text, Data)> {
+    let structure = &kernel.structure;
+    structure.in_order().into_iter().map(move |process| {
+        let (own, _) = variables.of(&structure.processes[process as usize]);
+        (structure.name(process).clone(), own.to_data())
+    })
+}
+
 /// `failed` is the process whose event was cut short, if one was.
-pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Result<SavedModel, Fault> {
-    let (mut model, network) = (SavedModel::parse(MODEL)?, &kernel.network);
+pub fn save(
+    model: &mut SavedModel,
+    kernel: &Kernel,
+    variables: &Variables,
+    failed: Option<u32>,
+) -> Result<Written, Fault> {
+    let network = &kernel.network;
     let (mut next, bottom) = (model.the("Top")?.id().clone(), model.the("Bottom")?.index);
     let (clock, queue) = (model.the("GlobalTime")?.index, model.the("EventQueue")?.index);
-    let processes::Written { ids, gone } = processes::write(&mut model, kernel, variables)?;
+    let Written { ids, mut gone } = processes::write(model, kernel, variables)?;
+    gone.extend(model.all("Event").map(|event| event.id().clone()));
     let mut added = Vec::new();
     for (turn, event) in kernel.queued().collect::<Vec<_>>().into_iter().rev() {
         let (kind, id) = (&network.kinds[event.kind() as usize], model.fresh_id());
@@ -82,7 +94,6 @@ pub fn save(kernel: &Kernel, variables: &Variables, failed: Option<u32>) -> Resu
     ] {
         model.nodes[node].1.set(key, value);
     }
-    model.nodes.retain(|(id, node)| node.get("is") != Some(&Data::text("Event")) && !gone.contains(id));
     model.nodes.extend(added.into_iter().rev());
-    Ok(model)
+    Ok(Written { ids, gone })
 }

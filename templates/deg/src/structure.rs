@@ -1,7 +1,7 @@
 //! Processes and their channels, which may come and go.
 
-use crate::channels::{Channel, Channels};
-use crate::events::HAS_CHANGES;
+use super::channels::{Channel, Channels};
+use super::events::HAS_CHANGES;
 use graphwright_runtime::{Stream, Text};
 use std::collections::{BTreeMap, HashMap};
 
