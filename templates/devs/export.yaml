@@ -10,6 +10,8 @@ files:
   - src/lib.rs
   - src/atomic.rs
   - src/classes.rs
+  - src/extension.rs
+  - src/guests.rs
   - src/kernel.rs
   - src/load.rs
   - src/population.rs

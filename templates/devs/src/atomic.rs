@@ -27,8 +27,9 @@ pub trait Atomic: Sized + Send + 'static {
     const CLASS: u16;
     /// If false, its components get no streams of their own.
     const DRAWS: bool;
+    const HAS_GUEST: bool = crate::guests::has_guests(Self::CLASS);
     /// A bag for each input port, and one for each output port.
-    type Inputs: Record + Send;
+    type Inputs: Record + Any + Send;
     type Outputs: Send;
 
     fn no_inputs() -> Self::Inputs;

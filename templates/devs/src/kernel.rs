@@ -5,6 +5,8 @@
 
 use crate::Simulation;
 use crate::atomic_classes::HAS_PHASES;
+use crate::extension::Extension;
+use crate::guests::HAS_GUESTS;
 use crate::population::Population;
 use crate::routes::{Post, Route, Router, Socket};
 use crate::select::Imminents;
@@ -47,6 +49,7 @@ pub struct Kernel {
     /// Those that no component holds.
     pub streams: Streams,
     pub limits: Limits,
+    pub guests: Extension,
 
     // The attributes of the Root.
     pub top: Option<u32>,
@@ -112,6 +115,10 @@ impl Simulation {
             kernel.with_each_active(populations, |population, kernel, at| {
                 population.take_receptions(kernel, at)
             })?;
+        }
+        if HAS_GUESTS {
+            kernel
+                .with_each_active(populations, |population, kernel, at| population.give_turn(kernel, at))?;
         }
         at = 0;
         while at < kernel.post.active.len() {

@@ -22,6 +22,9 @@ mod atomic_classes;
 mod classes;
 pub mod code;
 mod coupled_classes;
+mod extension;
+#[allow(dead_code)]
+mod guests;
 mod kernel;
 mod load;
 #[allow(dead_code)]
@@ -41,6 +44,7 @@ pub use graphwright_runtime::{Data, Fault, Text};
 use classes::Port;
 use graphwright_runtime::saved::SavedModel;
 use graphwright_runtime::{ToData, float, text};
+use guests::Guests;
 use kernel::Kernel;
 use population::Population;
 use tree::Processor;
@@ -170,11 +174,16 @@ impl Simulator for Simulation {
     }
 
     fn each_component(&self) -> impl Iterator<Item = (Text, Data)> {
-        let states = self.components().map(|(it, population, slot)| (it, population.variables(slot)));
+        let guests = &self.kernel.guests;
+        let states = self.components().map(|(it, population, slot)| {
+            let of_guest = if let Processor::Simulator(number) = it { guests.state(number) } else { None };
+            (it, of_guest.unwrap_or_else(|| population.variables(slot)))
+        });
         let phases = self.components().filter_map(|(it, population, slot)| {
             Some((it, Data::map([("phase", Data::text(population.phase(slot)?))])))
         });
-        states.chain(phases).map(|(processor, record)| (self.kernel.tree.path(processor), record))
+        let own = states.chain(phases).map(|(processor, record)| (self.kernel.tree.path(processor), record));
+        own.chain(guests.variables())
     }
 
     fn save(&self) -> Result<SavedModel, Fault> {

@@ -2,6 +2,7 @@
 
 use crate::atomic_classes::ATOMIC;
 use crate::coupled_classes::LIMITS;
+use crate::guests::Guests;
 use crate::kernel::Kernel;
 use crate::population::Origin;
 use crate::tree::Position;
@@ -18,6 +19,7 @@ pub fn load(seed: Option<u64>) -> Result<Simulation, Fault> {
     kernel.streams = std::mem::take(&mut model.streams);
     seed.inspect(|&seed| kernel.streams.reseed(seed));
     (kernel.tree.classes, kernel.limits) = (classes::read(&model)?, LIMITS);
+    kernel.guests = Guests::load(&model)?;
 
     let root = model.the("Root")?;
     let top = root.targets("top")?.first().map(|top| top.index);

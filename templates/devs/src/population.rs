@@ -1,6 +1,7 @@
 //! The components of one atomic class: their outputs and their transitions.
 
 use crate::atomic::{Atomic, Cause, Now, Parameters};
+use crate::guests::{Guests, Turn};
 use crate::kernel::{Kernel, NO_BAGS, Simulator};
 use crate::routes::Route;
 use crate::tree::Processor;
@@ -41,6 +42,7 @@ impl<A: Atomic> BagPool<A> {
 }
 
 /// What a component starts from.
+#[derive(Clone, Copy)]
 pub enum Origin<'a> {
     New(&'a dyn Parameters),
     Saved(Node<'a>),
@@ -67,6 +69,8 @@ pub trait Population: Send {
     /// TakeTimeout and TakeReception, for one active simulator.
     fn take_timeout(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
     fn take_receptions(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
+    /// Lets its guest act, if it has one.
+    fn give_turn(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
 
     fn variables(&self, slot: u32) -> Data;
     fn phase(&self, slot: u32) -> Option<&'static str>;
@@ -104,7 +108,11 @@ impl<A: Atomic, const OUTPUTS: usize> Members<A, OUTPUTS> {
     fn send_output(&mut self, kernel: &mut Kernel, number: u32, slot: u32) -> Result<(), Fault> {
         let (Member { component, routes }, stream, outputs) = self.at(slot);
         component.output(outputs, Now { time: kernel.time, stream })?;
-        while let Some((port, value)) = A::take_output(outputs) {
+        while let Some((port, value)) = if A::HAS_GUEST {
+            kernel.guests.take_output(number, kernel.time)
+        } else {
+            A::take_output(outputs)
+        } {
             kernel.sent += 1;
             if kernel.is_tracing {
                 kernel.trace_output(number, port, value.clone());
@@ -134,10 +142,12 @@ impl<A: Atomic, const OUTPUTS: usize> Members<A, OUTPUTS> {
                 restarts
             }
         };
-        let left = next - time;
-        let advance = if restarts { component.time_advance(Now { time, stream })? } else { left };
+        let planned = if A::HAS_GUEST { kernel.guests.next(number) } else { next };
+        let left = planned - time;
+        let advance =
+            if restarts && !A::HAS_GUEST { component.time_advance(Now { time, stream })? } else { left };
         // Where it is just the time that was left, rounding must not move the event.
-        let due = if advance == left { next } else { time + advance };
+        let due = if advance == left { planned } else { time + advance };
         (simulator.next, simulator.last, simulator.bags, simulator.is_imminent) = (due, time, NO_BAGS, false);
         kernel.transitions += 1 + u64::from(is_imminent && bags != NO_BAGS);
         if is_imminent || due != next {
@@ -159,7 +169,10 @@ impl<A: Atomic, const OUTPUTS: usize> Members<A, OUTPUTS> {
 fn trace_transition(component: &mut impl Atomic, kernel: &mut Kernel, number: u32, kind: &str, advance: f64) {
     let path = kernel.tree.path(Processor::Simulator(number));
     kernel.trace(path.clone(), kind, component.phase().unwrap_or(""), Some(Data::Float(advance)));
-    component.trace(kernel.time, path, &mut kernel.rows);
+    match kernel.guests.state(number) {
+        Some(state) => kernel.trace(path, "state", "", Some(state)),
+        None => component.trace(kernel.time, path, &mut kernel.rows),
+    }
 }
 
 fn put_at<T>(list: &mut Vec<T>, slot: u32, item: T) {
@@ -190,7 +203,10 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
     fn start(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
         let (simulator, time) = (&mut kernel.post.simulators[number as usize], kernel.time);
         let (Member { component, .. }, stream, _) = self.at(simulator.slot);
-        let advance = component.time_advance(Now { time, stream })?;
+        let advance = match A::HAS_GUEST {
+            true => kernel.guests.next(number) - time,
+            false => component.time_advance(Now { time, stream })?,
+        };
         simulator.next = time + advance;
         kernel.agenda.add(time, simulator.next, number, 1);
         if kernel.is_tracing && kernel.steps > 0 {
@@ -206,6 +222,9 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
         // A later member of the same name goes on with it.
         if A::DRAWS {
             kernel.streams.set(kernel.tree.path(Processor::Simulator(number)), stream.clone());
+        }
+        if A::HAS_GUEST {
+            kernel.guests.remove(number, &mut kernel.streams);
         }
         self.vacant.push(slot);
     }
@@ -250,6 +269,17 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
         let Some(inputs) = A::pool(&mut kernel.post.bags).bags.get_mut(bags as usize) else { return Ok(()) };
         let (Member { component, .. }, stream, _) = self.at(slot);
         component.take_receptions(inputs, Now { time: kernel.time, stream })
+    }
+
+    fn give_turn(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
+        if !A::HAS_GUEST {
+            return Ok(());
+        }
+        let bags = kernel.post.simulators[number as usize].bags;
+        let inputs = A::pool(&mut kernel.post.bags).bags.get(bags as usize).map(|inputs| inputs as _);
+        let trace = kernel.is_tracing.then_some(&mut kernel.rows);
+        let turn = Turn { time: kernel.time, inputs, instant_limit: kernel.limits.instant, trace };
+        kernel.guests.take_turn(number, turn)
     }
 
     fn variables(&self, slot: u32) -> Data {

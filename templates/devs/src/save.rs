@@ -1,6 +1,7 @@
 //! Writes the present state as the graph that the rules would have.
 
 use crate::classes::{Class, Target};
+use crate::guests::Guests;
 use crate::load::MODEL;
 use crate::tree::{Position, Processor, TOP, Tree};
 use crate::{Progress, Simulation};
@@ -36,7 +37,8 @@ pub fn save(simulation: &Simulation) -> Result<SavedModel, Fault> {
         writer.add([("is", Data::text("Collect")), ("to", top.clone())]);
     }
 
-    let mut model = writer.model;
+    let Writer { mut model, places, .. } = writer;
+    let gone = kernel.guests.save(&mut model, |number| places[&Processor::Simulator(number)])?;
     let earlier: i64 = model.at(root).get("transitions")?;
     for (key, value) in [
         ("final_time", Data::Float(kernel.final_time)),
@@ -55,6 +57,7 @@ pub fn save(simulation: &Simulation) -> Result<SavedModel, Fault> {
     model.nodes.retain(
         |(_, node)| !matches!(node.get("is"), Some(Data::Text(name)) if RUNNING.contains(&name.as_str())),
     );
+    model.nodes.retain(|(id, _)| !gone.contains(id));
     model.nodes.extend(written);
     Ok(model)
 }

@@ -4,6 +4,7 @@ use crate::Simulation;
 use crate::atomic::Parameters;
 use crate::classes::{Change, Count, Index};
 use crate::coupled_classes::{ROOT, top_parameters};
+use crate::guests::{Guests, has_guests};
 use crate::kernel::{Kernel, NO_BAGS, Simulator};
 use crate::population::Origin;
 use crate::routes::Request;
@@ -72,7 +73,7 @@ impl Simulation {
         position: Position,
         origin: Origin<'_>,
     ) -> Result<u32, Fault> {
-        let Kernel { tree, post, streams, time, vacant, is_shuffled, .. } = &mut self.kernel;
+        let Kernel { tree, post, streams, time, vacant, is_shuffled, guests, .. } = &mut self.kernel;
         let class = tree.part(within).class as u16;
         let path = || tree.member_path(within, position.index);
         let slot = self.populations[usize::from(class)].add(origin, *time, streams, &path)?;
@@ -82,6 +83,9 @@ impl Simulation {
         match post.simulators.get_mut(number as usize) {
             Some(vacant) => *vacant = simulator,
             None => post.simulators.push(simulator),
+        }
+        if has_guests(class) {
+            guests.add(number, tree.classes[usize::from(class)].node, origin, path(), *time, streams)?;
         }
         tree.add_simulator(number, position);
         Ok(number)
