@@ -6,6 +6,7 @@ doc: |
   that arrive into events, and its outlets turn the events that are sent into values.
 extends: [deg.yaml, devs.yaml]
 rules: [../rules/devs-deg/checks.yaml, ../rules/devs-deg/simulator.yaml]
+export: devs-deg
 
 time:
   clock: Root.time

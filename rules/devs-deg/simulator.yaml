@@ -31,6 +31,9 @@ functions: |
   }
 
 programs:
+  # An export starts from here.
+  prepare_export: [declare_bags, before_planting]
+
   before_planting:
     - try: CreateQueue
     - repeat:

@@ -9,6 +9,7 @@ use serde_json::json;
 use std::collections::BTreeSet;
 
 pub const RELAYS: &str = "tests/cli/fixtures/relays.yaml";
+const EXPORT: &str = "templates/devs-deg/export.yaml";
 
 /// The rows that its process has given a component, without the name.
 fn events_of<'a>(outcome: &'a Outcome, component: &str) -> Vec<[&'a str; 4]> {
@@ -129,11 +130,53 @@ fn the_corners_are_as_the_manual_says_in_both_algorithms() {
 fn a_saved_state_continues_as_an_unbroken_run() {
     let folder = Folder::with(&[("model.yaml", &repository_file(RELAYS))]);
     let whole = folder.simulate(0, &["model.yaml"]);
-    for until in ["0", "2", "3.5", "4", "7"] {
-        let first = folder.simulate(0, &["model.yaml", "--until", until, "-o", "state.yaml"]).rows;
-        let rest = folder.simulate(0, &["state.yaml", "--until", "100"]);
-        assert_eq!([first, rest.rows].concat(), whole.rows);
+    let leg = |from: &str, until: &str, how: &[&str]| {
+        folder.simulate(0, &[&[from, "--until", until, "-o", &format!("{until}.yaml")], how].concat())
+    };
+    for (until, how) in
+        ["0", "2", "3.5", "4", "7"].into_iter().flat_map(|it| [(it, &["--native"][..]), (it, &[])])
+    {
+        let (first, rest) = (leg("model.yaml", until, how), leg(&format!("{until}.yaml"), "100", &[]));
+        assert_eq!([first.rows, rest.rows].concat(), whole.rows);
         assert_eq!(rest.report["variables"], whole.report["variables"]);
+    }
+    // At 3.5 two hosts hold values, and one of them is then replaced.
+    let legs =
+        [leg("model.yaml", "3.5", &[]), leg("3.5.yaml", "6.5", &["--native"]), leg("6.5.yaml", "100", &[])];
+    assert_eq!(legs.map(|leg| leg.rows).concat(), whole.rows);
+}
+
+#[test]
+fn the_templates_refuse_an_edit_to_any_of_the_three_formalisms() {
+    let edits = [
+        ("rules: {DiscardEvent: {}}", "`DiscardEvent` has been added"),
+        ("rules: {Release: {}}", "`Release` has been edited"),
+        ("functions: fn member(component, socket) { 0 }", "`(overrides)` has been edited"),
+    ];
+    for (edit, refusal) in edits {
+        let folder = Folder::with(&[("edit.yaml", &format!("metamodel: devs-deg\n{edit}"))]);
+        let errors = folder.run(2, &["export", &in_repository(RELAYS), "--rules", "edit.yaml", "-o", "out"]);
+        assert!(errors.contains(refusal), "{errors}");
+    }
+    let model = edited(&repository_file(RELAYS), "devs-deg", "metamodels/devs-deg.yaml");
+    let folder = Folder::with(&[("model.yaml", &model)]);
+    folder.copy(&["metamodels", "rules", "templates"]);
+    folder.edit("metamodels/devs-deg.yaml", "export: devs-deg", "export: ../templates/devs-deg/export.yaml");
+    folder.run(0, &["export", "model.yaml", "-o", "out"]);
+    let faults = [
+        ["rules/deg/simulator.yaml", "queue.serial += 1", "queue.serial += 2", "`Enqueue` has been edited"],
+        ["rules/devs/simulator.yaml", "root.steps += 1", "root.steps += 2", "`AdvanceClock` has been edited"],
+        [EXPORT, "[deg, devs]", "[deg, dews]", "extends no metamodel named `dews`"],
+        [EXPORT, "[deg, devs]", "[deg, devs-deg]", "extends no metamodel named `devs-deg`"],
+        [EXPORT, "of: devs", "of: petri", "`petri` is not in `extends`"],
+        [EXPORT, "src/state.rs", "src/states.rs", "have no file `src/states.rs`"],
+        [EXPORT, "into: src/extension", "into: ../extension", "this path leaves the folder"],
+    ];
+    for [file, from, to, refusal] in faults {
+        folder.edit(file, from, to);
+        let errors = folder.run(2, &["export", "model.yaml", "-o", "out"]);
+        assert!(errors.contains(refusal), "{errors}");
+        folder.write(file, &repository_file(file));
     }
 }
 
