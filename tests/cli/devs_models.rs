@@ -47,17 +47,17 @@ fn phold_moves_each_token_as_its_generator_says() {
 fn the_mm1_queue_of_library_parts_agrees_with_theory() {
     let (folder, model) = (Folder::with(&[]), in_repository("models/devs/mm1.yaml"));
     folder.devs(0, &[&model, "--until", "300", "--seed", "3"]);
-    let report = folder.json(0, &["run", &model, "--until", "100000"]);
+    let report = folder.json(0, &["run", &model, "--native", "--until", "2000000"]);
     let variable = |name: &str| report["variables"][name].as_f64().unwrap();
     // The stay is exponential with the mean 1, and on average half a job waits.
     let theory = [
         (variable("stay.mean"), 1.0),
         (variable("stay.variance"), 1.0),
-        (variable("server.worked") / 1e5, 0.5),
-        (variable("queue.waited") / 1e5, 0.5),
+        (variable("server.worked") / 2e6, 0.5),
+        (variable("queue.waited") / 2e6, 0.5),
     ];
     for (found, expected) in theory {
-        assert!((found / expected - 1.0).abs() < 0.1, "{found} is not {expected}");
+        assert!((found / expected - 1.0).abs() < 0.03, "{found} is not {expected}");
     }
 }
 
