@@ -7,6 +7,7 @@ doc: |
 extends: [deg.yaml, devs.yaml]
 rules: [../rules/devs-deg/checks.yaml, ../rules/devs-deg/simulator.yaml]
 export: devs-deg
+view: {prepare: with_wrappers, rules: [../rules/devs/views.yaml, ../rules/devs-deg/views.yaml]}
 
 time:
   clock: Root.time

@@ -1,4 +1,5 @@
 metamodel: devs-deg
+imports: [outlets.yaml]
 doc: What makes a wrapper well formed. The checks of `deg` and of `devs` apply too.
 
 checks:

@@ -1,4 +1,5 @@
 metamodel: devs-deg
+imports: [outlets.yaml]
 doc: |
   How a process of an event graph runs inside a simulator of DEVS, its host.
 
@@ -16,18 +17,6 @@ functions: |
       for departure in outgoing(s, "releases") { add_item(outputs, departure.port, departure.content); }
       run(behaviour.output, outputs, s.state, s.parameters, time);
       outputs
-  }
-
-  // Whether an outlet takes the events of this name.
-  fn lets_out(outlet, name) {
-      let kinds = outlet.only;
-      if kinds.is_empty() { return true; }
-      while !kinds.is_empty() {
-          let kind = kinds.pop();
-          if kind.name == name { return true; }
-          kinds.append(incoming(kind, "extends"));
-      }
-      false
   }
 
 programs:

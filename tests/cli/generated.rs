@@ -12,7 +12,7 @@ const PORTS: [&str; 2] = ["one", "two"];
 
 /// An event graph with every feature. `fuel` lets each process fire only so many transitions.
 /// If it is `dynamic`, processes and channels come and go.
-fn event_graph(seed: u64, dynamic: bool) -> String {
+pub fn event_graph(seed: u64, dynamic: bool) -> String {
     let rng = &mut Rng(seed);
     let mut text = String::from(
         "metamodel: deg\nnodes:\n  clock: {is: GlobalTime, final_time: 40, variables: {total: 0, steps: 0, log: ''}}\n  \

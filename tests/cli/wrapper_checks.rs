@@ -29,6 +29,12 @@ const FAULTS: &[[&str; 4]] = &[
     ["OutletTakesSomething", "from: Relay.spare,", "from: Relay.spare, only: Alarm,", "only: Alarm"],
     ["OutletValueCompiles", "only: Signal, ", "", "value: n}"],
     ["OutletValueCompiles", "value: n}", "value: 'if loud { 1 } else { 0 }'}", "loud {"],
+    [
+        "TypesFormNoCycle",
+        "Signal: {is: EventType",
+        "Signal: {is: EventType, extends: Alarm",
+        "extends: Alarm",
+    ],
     ["InputHasIntake", "port: calm", "port: x", "calm: int"],
     ["OutputHasOutlet", "port: notes", "port: out", "notes: int"],
     ["EventCanBeReached", ASLEEP, "Snore: {}", "Snore"],

@@ -2,6 +2,9 @@
 //! out by hand.
 
 use crate::folder::{Folder, Outcome, edited, in_repository, repository_file};
+use crate::generated::event_graph;
+use crate::programs::Rng;
+use crate::render::assert_shows;
 use graphwright::engine::Formalism;
 use graphwright::runtime::Stream;
 use graphwright::runtime::random::{random, random_int};
@@ -124,6 +127,89 @@ fn the_corners_are_as_the_manual_says_in_both_algorithms() {
         let stream = &mut Stream::new(0, "shelf[0].box");
         assert_eq!(outcome.variable("shelf[0].box.luck"), [random(stream), random(stream)][1]);
     }
+}
+
+/// Wraps the four classes of a generated event graph, and couples arrays of them at random. Members
+/// of one more array come and go.
+fn generated_network(seed: u64, algorithm: &str) -> String {
+    let rng = &mut Rng(seed);
+    let mut text = String::from(
+        "metamodel: devs-deg
+imports: [classes.yaml]
+nodes:
+  clock: {is: GlobalTime, variables: {total: 0, steps: 0, log: ''}}
+  Churn:
+    is: Atomic
+    state: {n: 0}
+    outputs: {add: int, remove: int}
+    time_advance: 1.5
+    output: add.push(n % 3); if n > 1 { remove.push((n - 2) % 3); }
+    internal: n += 1;
+",
+    );
+    let (mut components, mut couplings) = (String::new(), String::new());
+    for class in 0..4 {
+        let [urgent, late] = [(); 2].map(|()| rng.pick(&[-1, 0, 1]));
+        text += &format!(
+            "  W{class}:
+    is: Wrapper
+    wraps: C{class}
+    parameters: {{rate: 2}}
+    inputs: {{a: int, b: int}}
+    outputs: {{y: int, z: int}}
+    intakes:
+      - {{port: b, schedules: C{class}.B1.Tick, priority: {urgent}, arguments: {{n: value % 3}}}}
+      - {{port: a, schedules: C{class}.B0.Switch, when: value % 5 == 0}}
+      - {{port: a, schedules: C{class}.B0.Start, priority: {late}}}
+    outlets:
+      - {{from: C{class}.one, port: z, value: abs(fuel)}}
+      - {{from: C{class}.two, port: y, value: jobs.len()}}
+      - {{from: C{class}.one, port: y, value: 7}}
+"
+        );
+        components += &format!("      w{class}: {{of: W{class}, count: 2, parameters: {{rate: 1 + i}}}}\n");
+        for port in ["y", "z"] {
+            let (other, input) = ((class + 1 + rng.below(3)) % 4, rng.pick(&["a", "b"]));
+            couplings += &format!("      - w{class}.{port} -> w{other}[{}].{input}\n", rng.below(2));
+        }
+    }
+    format!(
+        "{text}  Top:
+    is: Coupled
+    components:
+{components}      churn: Churn
+      extra: {{of: W0, count: 0}}
+    couplings:
+{couplings}      - churn.add -> add extra
+      - churn.remove -> remove extra
+      - w1.z -> extra.b
+      - extra.y -> w2[0].a
+  run: {{is: Root, top: Top, final_time: 20, algorithm: {algorithm}}}"
+    )
+}
+
+#[test]
+fn generated_event_graphs_agree_when_wrapped() {
+    for (seed, algorithm) in [(1, "parallel"), (2, "classic")] {
+        let (classes, model) = (event_graph(seed, false), generated_network(seed, algorithm));
+        let folder = Folder::with(&[("classes.yaml", &classes), ("model.yaml", &model)]);
+        for run_seed in ["1", "2"] {
+            let outcome = folder.devs(0, &["model.yaml", "--seed", run_seed]);
+            for kind in ["event", "behaviour", "output", "remove"] {
+                assert!(outcome.of_kind(kind).len() > 10, "{kind}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_picture_has_the_event_graph_of_a_wrapper_and_the_process_of_a_host() {
+    let folder = Folder::with(&[]);
+    folder.run(0, &["run", &in_repository(RELAYS), "--until", "3.5", "-o", "state.yaml"]);
+    assert_eq!(folder.run(0, &["render", "state.yaml", "-o", "out.svg"]).matches("warning").count(), 0);
+    let wrapper = ["Box wraps Relay", "Pass(n)", "[value < 90]", "after 4.5", "as offset + seen.len()"];
+    let host = ["«Awake»", "seen = [20, -1, 10, -2, 30]", "queued: 1, on the way out: 4"];
+    assert_shows(&folder.texts("out.svg"), &[&wrapper[..], &host].concat());
 }
 
 #[test]
