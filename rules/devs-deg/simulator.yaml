@@ -195,10 +195,10 @@ rules:
     delete: [head, to_it, from_it]
     create: (bottom)-[:next]->(e)-[:next]->(first), (before)-[:next]->(after)
 
-  DiscardUnconnected:
+  FollowChannel:
     doc: |
-      No pin here has a channel. Before the event at a pin is lost, as in `deg`, each outlet that takes
-      it makes a value of it.
+      This replaces the rule that `deg` tries first for an event at a pin. Here the pins have no channels,
+      and each outlet that takes the event makes a value of it.
     match: |
       (x:ExecutionPointer)-[sent:sends]->(e:Event)-[:leaves]->(:OutputPin)-[:instance_of]->(from:OutputPort)
       (x)-[:process]->(p:Process)<-[:hosts]-(host:Host)-[:of]->(wrapper:Wrapper), (clock:GlobalTime)

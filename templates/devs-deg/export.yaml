@@ -78,19 +78,19 @@ implements:
   FindStray: fc56bd9ff544f57e
   DropInput: 3a3f3b0e4ea87b18
   BecomeHost: c215a57e23d1e8c2
-  PlanNext: 698478bcaa201b5a
+  PlanNext: 3cdb93ee9b58f08d
   StartHost: 4e4f49274f77163b
-  Release: 27930b543dd01cbf
+  Release: ea22c32261f082df
   GiveTurn: f07f52687ce4d18c
   NextTurn: 561b6f2cb25eb1c9
   BeginTurn: 04be14641992c1e8
-  TakeIn: 1177bcec2c284075
+  TakeIn: b971019c03121691
   FindDueEvent: d82140d74f0d9319
   BringForward: f5cc3c7041f7257f
-  DiscardUnconnected: fbd0e9a26e886b18
+  FollowChannel: 3f893156bf8d306d
   EndTurn: fe3ab7159de4fedc
-  Evict: e9ac628427c300b0
-  TakeEvicted: 512ad6e1edad3693
+  Evict: b8575eb9fe885806
+  TakeEvicted: 39f4a5f821fca584
   prepare_export: 86dfb710a14437e9
   before_planting: eb72cf35efe29cad
   before_start: c662f0b00a2f95e5
@@ -98,4 +98,4 @@ implements:
   before_transitions: bb42e37981897eaa
   take_turn: f407e1ae9da8b301
   before_removal: 11c4274ef024797d
-  (overrides): 19fe5356825bcded
+  (overrides): 3aac2647e294019f
