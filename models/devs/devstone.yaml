@@ -19,17 +19,17 @@ nodes:
 
   Stone:
     is: Atomic
-    doc: Answers each bag at once, with one more than the greatest value that it has seen.
-    state: {internals: 0, externals: 0, messages: 0, greatest: 0}
+    doc: Answers each bag at once, with one more than the last value in it.
+    state: {internals: 0, externals: 0, messages: 0, latest: 0}
     inputs: {x: int}
     outputs: {y: int}
     time_advance: if internals < externals { 0 } else { INF }
-    output: y.push(greatest + 1)
+    output: y.push(latest + 1)
     internal: internals += 1;
     external: |
       externals += 1;
       messages += x.len();
-      for value in x { greatest = max(greatest, value); }
+      latest = x[-1];
 
   LI:
     is: Coupled

@@ -1,7 +1,6 @@
 //! When numbered components are next due, for a simulator that takes all simultaneous ones at once.
 
 use crate::calendar::{Calendar, Entry};
-use std::cmp::Ordering;
 
 /// Packed, so that with its link it fills a node of 16 bytes.
 #[derive(Clone, Copy)]
@@ -16,32 +15,12 @@ impl Entry for Appointment {
     fn time(&self) -> f64 {
         self.time
     }
-}
-
-impl Ord for Appointment {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.time().total_cmp(&other.time())
-    }
-}
-
-impl PartialOrd for Appointment {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
 
     #[inline(always)]
-    fn lt(&self, other: &Self) -> bool {
+    fn precedes(&self, other: &Self) -> bool {
         self.time() < other.time()
     }
 }
-
-impl PartialEq for Appointment {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Appointment {}
 
 /// A step with this many components is likely to make many of them due together again.
 const CROWD: usize = 8;
@@ -90,34 +69,35 @@ impl Agenda {
         self.crowd.push(component);
     }
 
-    /// Fills the empty list `due` with all that are due first, in any order, and returns their
-    /// time, unless that is after `end`.
+    /// The first time at which any is due, or infinity.
     #[inline(always)]
-    pub fn take_first(&mut self, now: f64, end: f64, due: &mut Vec<u32>) -> Option<f64> {
-        let mut first = self.calendar.first();
-        let mut time = first.map_or(f64::INFINITY, |first| first.time);
-        if self.crowd_time < time {
-            time = self.crowd_time;
-        }
+    pub fn first_time(&mut self, now: f64) -> f64 {
         if !self.immediate.is_empty() {
-            time = now;
+            return now;
         }
-        if !(time <= end && time < f64::INFINITY) {
-            return None;
-        }
+        let time = self.calendar.first().map_or(f64::INFINITY, |first| first.time);
+        if self.crowd_time < time { self.crowd_time } else { time }
+    }
+
+    /// Takes all that are due at the first time, in any order.
+    #[inline(always)]
+    pub fn take(&mut self, first_time: f64, mut visit: impl FnMut(u32)) {
         if !self.immediate.is_empty() {
-            std::mem::swap(due, &mut self.immediate);
+            self.immediate.drain(..).for_each(&mut visit);
         }
-        if self.crowd_time == time {
+        if self.crowd_time == first_time {
             self.crowd_time = f64::NAN;
-            if due.is_empty() { std::mem::swap(due, &mut self.crowd) } else { due.append(&mut self.crowd) }
+            self.crowd.drain(..).for_each(&mut visit);
         }
-        while let Some(appointment) = first.filter(|first| first.time() == time) {
-            due.push(appointment.component);
+        while let Some(first) = self.calendar.first().filter(|first| first.time() == first_time) {
             self.calendar.remove_first();
-            first = self.calendar.first();
+            visit(first.component);
         }
-        Some(time)
+    }
+
+    /// Some of those that are due soon, with their times, from first to last.
+    pub fn upcoming(&self) -> impl Iterator<Item = (f64, u32)> {
+        self.calendar.upcoming().map(|Appointment { time, component }| (time, component))
     }
 
     /// How many entries there are, which takes as long as listing them.

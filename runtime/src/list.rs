@@ -1,7 +1,7 @@
 //! Lists. A negative index counts from the end.
 
 use crate::Fault;
-use crate::budget::allow_length;
+use crate::budget::{MAX_LENGTH, allow_length};
 use std::cmp::Ordering;
 
 /// Models keep queues in lists, so both ends are cheap.
@@ -57,7 +57,19 @@ pub fn concat<T: Clone>(first: &List<T>, second: &List<T>) -> Result<List<T>, Fa
 
 #[inline]
 pub fn push<T>(list: &mut List<T>, item: T) -> Result<(), Fault> {
+    if list.len() == list.capacity() || list.len() >= MAX_LENGTH {
+        return grow_and_push(list, item);
+    }
+    list.push_back(item);
+    Ok(())
+}
+
+/// A model may have a great many short lists, so they start small.
+#[cold]
+#[inline(never)]
+fn grow_and_push<T>(list: &mut List<T>, item: T) -> Result<(), Fault> {
     allow_length(list.len() + 1)?;
+    list.reserve_exact(list.len().max(2));
     list.push_back(item);
     Ok(())
 }
@@ -69,11 +81,19 @@ pub fn append<T>(list: &mut List<T>, items: List<T>) -> Result<(), Fault> {
 }
 
 /// Inserts before `index`. An index past either end means that end.
+#[inline]
 pub fn insert<T>(list: &mut List<T>, index: i64, item: T) -> Result<(), Fault> {
-    allow_length(list.len() + 1)?;
     let length = list.len() as i64;
     let from_start = if index < 0 { index + length } else { index };
-    list.insert(from_start.clamp(0, length) as usize, item);
+    let (at, end) = (from_start.clamp(0, length) as usize, list.len());
+    // So few items are moved sooner one by one.
+    if end - at <= 4 {
+        push(list, item)?;
+        (at..end).rev().for_each(|before| list.swap(before, before + 1));
+    } else {
+        allow_length(end + 1)?;
+        list.insert(at, item);
+    }
     Ok(())
 }
 

@@ -89,6 +89,18 @@ macro_rules! record {
             }
         }
 
+        impl $crate::Footprint for $record {
+            #[inline(always)]
+            fn touch(&self, _is_deep: bool) -> u64 {
+                0 $(^ $crate::Footprint::touch(&self.$field, _is_deep))*
+            }
+
+            #[inline(always)]
+            fn trim(&mut self) {
+                $($crate::Footprint::trim(&mut self.$field);)*
+            }
+        }
+
         impl $crate::Record for $record {
             fn to_declaration(&self) -> $crate::Data {
                 $crate::Data::Map(vec![$(($name.into(), self.$field.to_data().into_field($type_name)),)*])

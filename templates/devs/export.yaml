@@ -14,6 +14,7 @@ files:
   - src/guests.rs
   - src/kernel.rs
   - src/load.rs
+  - src/look_ahead.rs
   - src/population.rs
   - src/routes.rs
   - src/save.rs

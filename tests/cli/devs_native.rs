@@ -125,7 +125,7 @@ fn devstone_counts(kind: &str, width: u64, depth: u64) -> [u64; 3] {
 
 #[test]
 fn devstone_has_the_counts_of_its_formulas() {
-    let sizes = [(2, 2), (3, 5), (6, 3), (7, 7)];
+    let sizes = [(2, 2), (3, 5), (11, 3), (7, 7)];
     let cases = ["LI", "HI", "HO", "HOmod"].map(|kind| sizes.map(|(width, depth)| (kind, width, depth)));
     let mut model =
         String::from("metamodel: devs\nimports: [devstone.yaml]\nnodes:\n  all: {is: Root, top: All}\n");
@@ -153,6 +153,51 @@ fn devstone_has_the_counts_of_its_formulas() {
     assert_eq!(report, text_report(&folder, &["model.yaml"]));
     let left_out = format!("  and {} more variables; `--json` lists all", variables.len() - 200);
     assert_eq!(report.lines().skip(201).collect::<Vec<_>>(), [left_out]);
+}
+
+/// A model of these nodes over the classes of two bundled ones.
+fn importing(nodes: &str) -> Folder {
+    let [phold, devstone] =
+        ["phold", "devstone"].map(|name| repository_file(&format!("models/devs/{name}.yaml")));
+    let model = format!("metamodel: devs\nimports: [phold.yaml, devstone.yaml]\nnodes:{nodes}");
+    Folder::with(&[("phold.yaml", &phold), ("devstone.yaml", &devstone), ("model.yaml", &model)])
+}
+
+#[test]
+fn a_model_so_large_that_it_reads_ahead_keeps_its_trace() {
+    let folder = importing("\n  large: {is: Root, top: Ring, parameters: {n: 10500}, final_time: 1e9}");
+    assert!(folder.both(0, &["model.yaml"])[1].of_kind("external").len() > 10_000);
+}
+
+#[test]
+fn wide_couplings_and_events_that_are_put_off_again_and_again_keep_the_trace() {
+    let folder = importing(
+        "
+  Ticker: {is: Atomic, outputs: {y: int}, time_advance: 1, output: y.push(1)}
+  Watchdog:
+    is: Atomic
+    state: {barks: 0}
+    inputs: {x: int}
+    time_advance: 5000
+    internal: barks += 1;
+  Top:
+    is: Coupled
+    components:
+      spark: Spark
+      left: {of: LI, count: 12}
+      right: {of: LI, count: 12, parameters: {width: 2, depth: 2}}
+      ticker: Ticker
+      dog: Watchdog
+    couplings:
+      - spark.y -> left.x
+      - left.y -> right.x
+      - {link: ticker.y -> dog.x, when: time <= 2500}
+  top: {is: Root, top: Top, final_time: 7500}
+",
+    );
+    let [_, outcome] = folder.both(0, &["model.yaml"]);
+    assert_eq!(outcome.variable("right[11].inner[0].core[0].messages"), 12);
+    assert_eq!(outcome.variable("dog.barks"), 1);
 }
 
 #[test]

@@ -61,6 +61,13 @@ pub trait Atomic: Sized + Send + 'static {
         Ok(())
     }
 
+    /// These two do for its state what `Footprint` says. They matter only to speed and memory.
+    fn touch(&self, _is_deep: bool) -> u64 {
+        0
+    }
+
+    fn trim(&mut self) {}
+
     /// The record that a report shows.
     fn variables(&self) -> Data;
 

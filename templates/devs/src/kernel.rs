@@ -7,6 +7,7 @@ use crate::Simulation;
 use crate::atomic_classes::HAS_PHASES;
 use crate::extension::Extension;
 use crate::guests::HAS_GUESTS;
+use crate::look_ahead::LookAhead;
 use crate::population::Population;
 use crate::routes::{Post, Route, Router, Socket};
 use crate::select::Imminents;
@@ -19,8 +20,10 @@ use std::collections::{BTreeMap, HashMap};
 
 pub const NO_BAGS: u32 = u32::MAX;
 
-/// What the kernel keeps of an atomic component. The rest is in the population of its class.
+/// What the kernel keeps of an atomic component, packed because there may be millions. The rest is in
+/// the population of its class.
 #[derive(Clone, Copy)]
+#[repr(C, packed(4))]
 pub struct Simulator {
     pub next: f64,
     pub last: f64,
@@ -46,6 +49,7 @@ pub struct Kernel {
     pub post: Post,
     pub router: Router,
     pub agenda: Agenda,
+    pub look_ahead: LookAhead,
     /// Those that no component holds.
     pub streams: Streams,
     pub limits: Limits,
@@ -93,6 +97,9 @@ impl Simulation {
         let Self { kernel, populations, .. } = self;
         let Some(inputs) = kernel.advance_clock()? else { return Ok(false) };
         let (imminent, mut at) = (kernel.post.active.len(), 0);
+        if kernel.look_ahead.is_due(kernel.time) {
+            kernel.look_ahead.fetch(&kernel.agenda, &kernel.post.simulators, populations);
+        }
         if inputs {
             kernel.route_inputs();
         }
@@ -192,19 +199,21 @@ impl Kernel {
     #[inline(always)]
     fn collect(&mut self, end: f64) -> Option<f64> {
         let Post { simulators, active, .. } = &mut self.post;
+        active.clear();
         loop {
-            active.clear();
-            let (time, mut kept) = (self.agenda.take_first(self.time, end, active)?, 0);
-            for at in 0..active.len() {
-                let simulator = &mut simulators[active[at] as usize];
+            let time = self.agenda.first_time(self.time);
+            if !(time <= end && time < f64::INFINITY) {
+                return None;
+            }
+            self.agenda.take(time, |number| {
+                let simulator = &mut simulators[number as usize];
+                // The entry may be out of date, or there twice.
                 if simulator.next == time && !simulator.is_imminent {
                     simulator.is_imminent = true;
-                    active[kept] = active[at];
-                    kept += 1;
+                    active.push(number);
                 }
-            }
-            if kept > 0 {
-                active.truncate(kept);
+            });
+            if !active.is_empty() {
                 self.sort_active();
                 return Some(time);
             }
@@ -237,7 +246,13 @@ impl Kernel {
             self.post
                 .active
                 .sort_by_cached_key(|&number| self.tree.position(Processor::Simulator(number)).serial);
-        } else {
+        } else if self
+            .post
+            .active
+            .iter()
+            .zip(self.post.active.iter().skip(1))
+            .fold(false, |any, (a, b)| any | (a > b))
+        {
             self.post.active.sort();
         }
     }
@@ -279,6 +294,7 @@ impl Kernel {
     #[cold]
     fn sweep_agenda(&mut self) {
         let room = 2 * self.post.simulators.len() + 1000;
+        self.look_ahead.adapt(self.post.simulators.len());
         self.next_sweep = self.transitions + 4 * room as u64;
         if self.agenda.count() > room {
             self.agenda = Agenda::default();

@@ -27,6 +27,7 @@ mod extension;
 mod guests;
 mod kernel;
 mod load;
+mod look_ahead;
 #[allow(dead_code)]
 mod population;
 mod routes;

@@ -87,6 +87,7 @@ impl Simulation {
                 (None, None) => return Err(damaged("top")),
             }
         }
+        self.resolve_routes();
         self.kernel.ranked = model.nodes.len() as i64;
         Ok(())
     }

@@ -3,10 +3,12 @@
 use crate::atomic::{Atomic, Cause, Now, Parameters};
 use crate::guests::{Guests, Turn};
 use crate::kernel::{Kernel, NO_BAGS, Simulator};
-use crate::routes::Route;
-use crate::tree::Processor;
+use crate::look_ahead::Expected;
+use crate::routes::{Post, Route, Socket};
+use crate::tree::{Processor, Tree};
 use crate::values::Value;
 use graphwright_runtime::saved::{Node, SavedModel};
+use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Data, Fault, Record, Stream, Streams, Text, ToData};
 
 /// Only a component that receives something has bags, and only for that step.
@@ -60,6 +62,7 @@ pub trait Population: Send {
     ) -> Result<u32, Fault>;
     /// The rule Start.
     fn start(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
+    fn resolve_routes(&mut self, kernel: &mut Kernel, number: u32);
     fn remove(&mut self, kernel: &mut Kernel, number: u32);
 
     /// These two go through the active simulators from `at` on, for as long as they are of this
@@ -71,6 +74,11 @@ pub trait Population: Send {
     fn take_receptions(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
     /// Lets its guest act, if it has one.
     fn give_turn(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault>;
+
+    /// Brings these components into the cache.
+    fn touch(&self, expected: &[Expected]);
+    /// Adds the simulators to which they would send straight away, as their states are now.
+    fn foresee_receivers(&mut self, expected: &[Expected], receivers: &mut Vec<(f64, u32)>);
 
     fn variables(&self, slot: u32) -> Data;
     fn phase(&self, slot: u32) -> Option<&'static str>;
@@ -123,55 +131,57 @@ impl<A: Atomic, const OUTPUTS: usize> Members<A, OUTPUTS> {
         }
         Ok(())
     }
+}
 
-    /// MakeTransition.
-    #[inline(always)]
-    fn make_transition(&mut self, kernel: &mut Kernel, number: u32, slot: u32) -> Result<(), Fault> {
-        let ((Member { component, .. }, stream, _), time) = (self.at(slot), kernel.time);
-        let simulator = &mut kernel.post.simulators[number as usize];
-        let Simulator { next, last, bags, is_imminent, .. } = *simulator;
-        let restarts = match A::pool(&mut kernel.post.bags).bags.get_mut(bags as usize) {
-            None => component.transition(Cause::Internal, Now { time, stream })?,
-            Some(inputs) => {
-                let (elapsed, now) = (time - last, Now { time, stream });
-                let restarts = match is_imminent {
-                    true => component.transition(Cause::Confluent { inputs, elapsed }, now)?,
-                    false => component.transition(Cause::External { inputs, elapsed }, now)?,
-                };
-                A::clear(inputs);
-                restarts
-            }
-        };
-        let planned = if A::HAS_GUEST { kernel.guests.next(number) } else { next };
-        let left = planned - time;
-        let advance =
-            if restarts && !A::HAS_GUEST { component.time_advance(Now { time, stream })? } else { left };
-        // Where it is just the time that was left, rounding must not move the event.
-        let due = if advance == left { planned } else { time + advance };
-        (simulator.next, simulator.last, simulator.bags, simulator.is_imminent) = (due, time, NO_BAGS, false);
-        kernel.transitions += 1 + u64::from(is_imminent && bags != NO_BAGS);
-        if is_imminent || due != next {
-            kernel.agenda.add(time, due, number, kernel.post.active.len());
-        }
-        if kernel.is_tracing {
-            let kind = if bags == NO_BAGS {
-                "internal"
-            } else {
-                ["external", "confluent"][usize::from(is_imminent)]
+/// MakeTransition. It returns the time advance.
+#[inline(always)]
+fn make_transition<A: Atomic>(
+    component: &mut A,
+    simulator: &mut Simulator,
+    inputs: Option<&mut A::Inputs>,
+    Now { time, stream }: Now<'_>,
+) -> Result<f64, Fault> {
+    let restarts = match inputs {
+        None => component.transition(Cause::Internal, Now { time, stream })?,
+        Some(inputs) => {
+            let (elapsed, now) = (time - simulator.last, Now { time, stream });
+            let restarts = match simulator.is_imminent {
+                true => component.transition(Cause::Confluent { inputs, elapsed }, now)?,
+                false => component.transition(Cause::External { inputs, elapsed }, now)?,
             };
-            trace_transition(component, kernel, number, kind, advance);
+            A::clear(inputs);
+            restarts
         }
-        Ok(())
+    };
+    let left = simulator.next - time;
+    let advance =
+        if restarts && !A::HAS_GUEST { component.time_advance(Now { time, stream })? } else { left };
+    // Where it is just the time that was left, rounding must not move the event.
+    if advance != left {
+        simulator.next = time + advance;
     }
+    (simulator.last, simulator.bags, simulator.is_imminent) = (time, NO_BAGS, false);
+    Ok(advance)
 }
 
 #[cold]
-fn trace_transition(component: &mut impl Atomic, kernel: &mut Kernel, number: u32, kind: &str, advance: f64) {
-    let path = kernel.tree.path(Processor::Simulator(number));
-    kernel.trace(path.clone(), kind, component.phase().unwrap_or(""), Some(Data::Float(advance)));
-    match kernel.guests.state(number) {
-        Some(state) => kernel.trace(path, "state", "", Some(state)),
-        None => component.trace(kernel.time, path, &mut kernel.rows),
+fn trace_transition(
+    component: &mut impl Atomic,
+    (tree, guests, number): (&Tree, &impl Guests, u32),
+    (time, kind, advance): (f64, &str, f64),
+    rows: &mut Vec<Row>,
+) {
+    let (path, name) = (tree.path(Processor::Simulator(number)), component.phase().unwrap_or("").into());
+    rows.push(Row {
+        time,
+        component: path.clone(),
+        kind: kind.into(),
+        name,
+        value: Some(Data::Float(advance)),
+    });
+    match guests.state(number) {
+        None => component.trace(time, path, rows),
+        value => Row { time, component: path, kind: "state".into(), name: Text::new(), value }.expand(rows),
     }
 }
 
@@ -210,9 +220,22 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
         simulator.next = time + advance;
         kernel.agenda.add(time, simulator.next, number, 1);
         if kernel.is_tracing && kernel.steps > 0 {
-            trace_transition(component, kernel, number, "initial", advance);
+            trace_transition(
+                component,
+                (&kernel.tree, &kernel.guests, number),
+                (time, "initial", advance),
+                &mut kernel.rows,
+            );
         }
         Ok(())
+    }
+
+    fn resolve_routes(&mut self, Kernel { post, router, tree, .. }: &mut Kernel, number: u32) {
+        let routes = &mut self.members[post.simulators[number as usize].slot as usize].routes;
+        for (route, port) in routes.iter_mut().zip(0..) {
+            *route =
+                router.resolve(tree, Socket::Output { processor: Processor::Simulator(number), port }, 0);
+        }
     }
 
     fn remove(&mut self, kernel: &mut Kernel, number: u32) {
@@ -241,17 +264,53 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
         Ok(imminent)
     }
 
-    fn make_transitions(&mut self, kernel: &mut Kernel, mut at: usize) -> Result<usize, Fault> {
-        A::pool(&mut kernel.post.bags).used = 0;
-        while let Some(&number) = kernel.post.active.get(at)
-            && let Simulator { class, slot, .. } = kernel.post.simulators[number as usize]
-            && class == A::CLASS
-        {
-            self.make_transition(kernel, number, slot)
-                .map_err(|fault| kernel.blame_simulator(number, fault))?;
-            at += 1;
+    fn make_transitions(&mut self, kernel: &mut Kernel, start: usize) -> Result<usize, Fault> {
+        let (Post { simulators, bags, active, .. }, time) = (&mut kernel.post, kernel.time);
+        let BagPool { bags, used } = A::pool(bags);
+        *used = 0;
+        // As slices they stay in registers.
+        let (simulators, bags, members) = (&mut simulators[..], &mut bags[..], &mut self.members[..]);
+        let company = active.len();
+        for (&number, at) in active[start..].iter().zip(start..) {
+            let simulator = &mut simulators[number as usize];
+            let Simulator { next, slot, class, is_imminent, .. } = *simulator;
+            if class != A::CLASS {
+                return Ok(at);
+            }
+            let (component, inputs) =
+                (&mut members[slot as usize].component, bags.get_mut(simulator.bags as usize));
+            let stream = if A::DRAWS { &mut self.streams[slot as usize] } else { &mut self.idle };
+            if A::HAS_GUEST {
+                simulator.next = kernel.guests.next(number);
+            }
+            let has_received = inputs.is_some();
+            let advance = match make_transition(component, simulator, inputs, Now { time, stream }) {
+                Ok(advance) => advance,
+                Err(fault) => return Err(kernel.blame_simulator(number, fault)),
+            };
+            kernel.transitions += 1 + u64::from(is_imminent && has_received);
+            if simulator.next == f64::INFINITY {
+                if kernel.look_ahead.is_large {
+                    component.trim();
+                }
+            } else if is_imminent || simulator.next != next {
+                kernel.agenda.add(time, simulator.next, number, company);
+            }
+            if kernel.is_tracing {
+                let kind = if has_received {
+                    ["external", "confluent"][usize::from(is_imminent)]
+                } else {
+                    "internal"
+                };
+                trace_transition(
+                    component,
+                    (&kernel.tree, &kernel.guests, number),
+                    (time, kind, advance),
+                    &mut kernel.rows,
+                );
+            }
         }
-        Ok(at)
+        Ok(company)
     }
 
     fn take_timeout(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
@@ -280,6 +339,30 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
         let trace = kernel.is_tracing.then_some(&mut kernel.rows);
         let turn = Turn { time: kernel.time, inputs, instant_limit: kernel.limits.instant, trace };
         kernel.guests.take_turn(number, turn)
+    }
+
+    fn touch(&self, expected: &[Expected]) {
+        let slots = || expected.iter().map(|it| it.slot as usize);
+        let mut read = 0;
+        for Member { component, routes } in slots().map(|slot| &self.members[slot]) {
+            read ^= component.touch(false) ^ u64::from(routes.last() == Some(&Route::UNKNOWN));
+        }
+        for slot in slots() {
+            read ^= self.members[slot].component.touch(true);
+            read ^= u64::from(A::DRAWS && self.streams[slot] == self.idle);
+        }
+        std::hint::black_box(read);
+    }
+
+    fn foresee_receivers(&mut self, expected: &[Expected], receivers: &mut Vec<(f64, u32)>) {
+        for &Expected { time, slot, .. } in expected {
+            let (Member { component, routes }, stream, outputs) = self.at(slot);
+            // An output function changes nothing, and if it fails it will do so again.
+            let _ = component.output(outputs, Now { time, stream });
+            while let Some((port, _)) = A::take_output(outputs) {
+                receivers.extend(routes[port].direct().map(|(receiver, _)| (time, receiver)));
+            }
+        }
     }
 
     fn variables(&self, slot: u32) -> Data {

@@ -1,6 +1,6 @@
 //! The way of a value from an output port to the bags.
 //!
-//! A route is worked out when it is first used, and is never out of date: a coupling that filters,
+//! A route is worked out once, and is never out of date: a coupling that filters,
 //! translates or can change stays one hop, which is looked up for each value. Long routes are
 //! shared, not copied, so all routes together take no more room than the wires.
 
@@ -17,6 +17,8 @@ use graphwright_runtime::{Fault, Slab, ToData, text};
 pub struct Route(u32);
 
 const LISTED: u32 = 1 << 31;
+/// The list belongs to a port further on.
+const BORROWED: u32 = 1 << 30;
 const PORT_BITS: u32 = MOST_INPUTS.next_power_of_two().ilog2();
 /// A route with more hops is shared.
 const MOST_COPIED: usize = 8;
@@ -28,8 +30,14 @@ impl Route {
     const NOWHERE: Self = Self(u32::MAX - 1);
 
     #[inline(always)]
-    fn direct(self) -> Option<(u32, u32)> {
+    pub fn direct(self) -> Option<(u32, u32)> {
         (self.0 < LISTED).then_some((self.0 >> PORT_BITS, self.0 & ((1 << PORT_BITS) - 1)))
+    }
+
+    /// The number of its list. That of any other route is far too large.
+    #[inline(always)]
+    fn list(self) -> usize {
+        ((self.0 ^ LISTED) & !BORROWED) as usize
     }
 }
 
@@ -87,16 +95,50 @@ pub struct Post {
 impl Post {
     #[inline(always)]
     fn deliver(&mut self, receiver: u32, port: u32, value: Value) -> Result<(), Fault> {
-        let simulator = &mut self.simulators[receiver as usize];
-        if simulator.bags == NO_BAGS && !simulator.is_imminent {
-            self.active.push(receiver);
+        self.simulators[receiver as usize].receive(receiver, port, value, &mut self.bags, &mut self.active)
+    }
+
+    /// Takes the hops at the start that only deliver, and returns the others.
+    #[inline(never)]
+    fn deliver_along<'a>(&mut self, mut hops: &'a [Hop], value: &Value) -> Result<&'a [Hop], Fault> {
+        let (simulators, value) = (&mut self.simulators[..], value.clone());
+        while let &[Hop::Deliver { first, count, port }, ref rest @ ..] = hops {
+            for number in first..first + count {
+                simulators[number as usize].receive(
+                    number,
+                    port,
+                    value.clone(),
+                    &mut self.bags,
+                    &mut self.active,
+                )?;
+            }
+            hops = rest;
         }
-        self.bags.put(simulator.class, &mut simulator.bags, port, value)
+        Ok(hops)
+    }
+}
+
+impl Simulator {
+    /// TriggerReceiver and FillBag.
+    #[inline(always)]
+    fn receive(
+        &mut self,
+        number: u32,
+        port: u32,
+        value: Value,
+        bags: &mut Bags,
+        active: &mut Vec<u32>,
+    ) -> Result<(), Fault> {
+        if self.bags == NO_BAGS && !self.is_imminent {
+            active.push(number);
+        }
+        bags.put(self.class, &mut self.bags, port, value)
     }
 }
 
 #[derive(Default)]
 pub struct Router {
+    /// In each, the hops that deliver are first.
     lists: Slab<Box<[Hop]>>,
     journey: Journey,
 }
@@ -116,6 +158,11 @@ impl Kernel {
         match route.direct() {
             Some((receiver, port)) => self.post.deliver(receiver, port, value),
             None if *route == Route::NOWHERE => Ok(()),
+            None if let Some(hops) = self.router.lists.get(route.list())
+                && let Some(Hop::Deliver { .. }) = hops.last() =>
+            {
+                self.post.deliver_along(hops, &value).map(drop)
+            }
             None => self.route_from(
                 Socket::Output { processor: Processor::Simulator(sender), port },
                 route,
@@ -148,7 +195,9 @@ impl Kernel {
 
 impl Router {
     pub fn forget(&mut self, route: Route) {
-        self.lists.try_remove((route.0 ^ LISTED) as usize);
+        if route.0 & BORROWED == 0 {
+            self.lists.try_remove(route.list());
+        }
     }
 
     #[inline(always)]
@@ -162,7 +211,8 @@ impl Router {
         time: f64,
     ) -> Result<(), Fault> {
         let direct = route.direct().map(|(first, port)| Hop::Deliver { first, count: 1, port });
-        for &hop in self.lists.get((route.0 ^ LISTED) as usize).map_or(direct.as_slice(), |hops| hops) {
+        let hops = self.lists.get(route.list()).map_or(direct.as_slice(), |hops| hops);
+        for &hop in if turns.is_empty() { post.deliver_along(hops, value)? } else { hops } {
             match hop {
                 Hop::Along { coordinator, coupling, sender } => self.journey.go_along(
                     (coordinator, coupling),
@@ -194,7 +244,7 @@ impl Router {
     }
 
     #[inline(never)]
-    fn resolve(&mut self, tree: &mut Tree, socket: Socket, depth: u32) -> Route {
+    pub fn resolve(&mut self, tree: &mut Tree, socket: Socket, depth: u32) -> Route {
         let mut hops = Vec::new();
         for hop in first_hops(tree, socket) {
             let Hop::Through(next) = hop else {
@@ -202,7 +252,7 @@ impl Router {
                 continue;
             };
             let route = self.route_through(tree, next, depth + 1);
-            match (route.direct(), self.lists.get((route.0 ^ LISTED) as usize)) {
+            match (route.direct(), self.lists.get(route.list())) {
                 (Some((first, port)), _) => join(&mut hops, Hop::Deliver { first, count: 1, port }),
                 (_, Some(short)) if short.len() <= MOST_COPIED => {
                     short.iter().for_each(|&hop| join(&mut hops, hop))
@@ -211,10 +261,17 @@ impl Router {
                 _ => hops.push(hop),
             }
         }
+        hops.sort_by_key(|hop| !matches!(hop, Hop::Deliver { .. }));
         match hops[..] {
             [] => Route::NOWHERE,
             [Hop::Deliver { first, count: 1, port }] if first < LISTED >> PORT_BITS => {
                 Route(first << PORT_BITS | port)
+            }
+            [Hop::Through(next)]
+                if let shared = self.route_through(tree, next, DEEPEST)
+                    && self.lists.contains(shared.list()) =>
+            {
+                Route(shared.0 | BORROWED)
             }
             _ => Route(LISTED | self.lists.insert(hops.into()) as u32),
         }
@@ -246,12 +303,13 @@ fn first_hops(tree: &Tree, socket: Socket) -> Vec<Hop> {
     for &number in class.leaving.get(&source).into_iter().flatten() {
         let (coupling, start) = (&class.couplings[number as usize], hops.len());
         if let (Target::Port(end), true) = (coupling.target, coupling.is_fixed) {
-            for wire in tree.coordinator(coordinator).wires.leaving(number, coupling, sender) {
-                hops.extend(reached(tree, coordinator, end, wire).map(|(hop, _)| hop));
-            }
             // A list for each sender would square the size of a coupling from all to all.
             let is_one_to_one = coupling.code.source_index.is_some() && coupling.code.target_index.is_some();
-            if is_one_to_one || !has_many_senders || hops.len() - start <= MOST_COPIED {
+            let most = if has_many_senders && !is_one_to_one { MOST_COPIED } else { usize::MAX - 1 };
+            let wires = tree.coordinator(coordinator).wires.leaving(number, coupling, sender);
+            let reached = wires.flat_map(|wire| reached(tree, coordinator, end, wire));
+            hops.extend(reached.map(|(hop, _)| hop).take(most + 1));
+            if hops.len() - start <= most {
                 continue;
             }
         }
@@ -283,11 +341,7 @@ impl Journey {
     #[inline(always)]
     fn take(&mut self, hop: Hop, value: &Value, turns: &Turns, post: &mut Post) -> Result<(), Fault> {
         match hop {
-            Hop::Deliver { first, count, port } if turns.is_empty() => {
-                for receiver in first..first + count {
-                    post.deliver(receiver, port, value.clone())?;
-                }
-            }
+            Hop::Deliver { .. } if turns.is_empty() => drop(post.deliver_along(&[hop], value)?),
             Hop::Deliver { first, count, port } => self
                 .translated
                 .extend((first..first + count).map(|to| (turns.clone(), to, port, value.clone()))),

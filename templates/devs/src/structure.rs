@@ -40,7 +40,17 @@ impl Simulation {
         kernel.grown += 1;
         let position = Position { within: None, index: 0, rank: 0, serial: kernel.grown };
         let seeds = kernel.become_coordinator(position, class, parameters)?;
-        self.grow(seeds)
+        self.grow(seeds)?;
+        self.resolve_routes();
+        Ok(())
+    }
+
+    /// All in one pass, which costs less than each when it is first used.
+    pub(crate) fn resolve_routes(&mut self) {
+        for number in 0..self.kernel.post.simulators.len() {
+            let class = self.kernel.post.simulators[number].class;
+            self.populations[usize::from(class)].resolve_routes(&mut self.kernel, number as u32);
+        }
     }
 
     /// The program `grow`. The last seeds are first.

@@ -67,8 +67,8 @@ pub struct Tree {
     pub classes: Vec<Class>,
     pub coordinators: Slab<Coordinator>,
     spans: Slab<Span>,
-    /// By simulator.
-    span_numbers: Vec<u32>,
+    /// The spans of simulators, by the number of the first.
+    simulators: BTreeMap<u32, u32>,
 }
 
 /// The first coordinator that is made.
@@ -91,9 +91,9 @@ impl Tree {
         match processor {
             Processor::Coordinator(number) => self.spans[self.coordinator(number).span as usize].position,
             Processor::Simulator(number) => {
-                let span = &self.spans[self.span_numbers[number as usize] as usize];
-                let Processor::Simulator(first) = span.first else { unreachable!("a span has one kind") };
-                span.member(number - first).1
+                let (first, &span) =
+                    self.simulators.range(..=number).next_back().expect("a simulator has a span");
+                self.spans[span as usize].member(number - first).1
             }
         }
     }
@@ -165,17 +165,16 @@ impl Tree {
     }
 
     pub fn add_simulator(&mut self, number: u32, position: Position) {
-        let (simulator, is_new) = (Processor::Simulator(number), number as usize == self.span_numbers.len());
+        let simulator = Processor::Simulator(number);
         let can_go_alone = position.within.is_some_and(|within| self.part(within).shrinks);
-        let previous = self.span_numbers.last().copied().filter(|_| is_new && !can_go_alone);
-        let span = match previous.and_then(|span| Some((span, self.spans.get_mut(span as usize)?))) {
-            Some((number, span)) if span.member(span.count) == (simulator, position) => {
-                span.count += 1;
-                number
+        let previous = self.simulators.range(..number).next_back().filter(|_| !can_go_alone);
+        match previous.map(|(_, &span)| &mut self.spans[span as usize]) {
+            Some(span) if span.member(span.count) == (simulator, position) => span.count += 1,
+            _ => {
+                let span = self.add_span(simulator, position);
+                self.simulators.insert(number, span);
             }
-            _ => self.add_span(simulator, position),
-        };
-        if is_new { self.span_numbers.push(span) } else { self.span_numbers[number as usize] = span }
+        }
     }
 
     fn add_span(&mut self, first: Processor, position: Position) -> u32 {
@@ -207,8 +206,9 @@ impl Tree {
         {
             self.spans.remove(number as usize);
         }
-        if let Processor::Coordinator(number) = span.first {
-            self.coordinators.remove(number as usize);
+        match span.first {
+            Processor::Coordinator(number) => drop(self.coordinators.remove(number as usize)),
+            Processor::Simulator(first) => drop(self.simulators.remove(&first)),
         }
     }
 }
