@@ -1,4 +1,4 @@
-"""The staggered line in SimPy: `simpy_line.py MACHINES PIECES` prints the seconds and the end time."""
+"""The line in SimPy: `simpy_line.py PIECES SERVICE...` prints the seconds and the end time."""
 
 import sys
 import time
@@ -21,16 +21,16 @@ def machine(env: simpy.Environment, service: float, queue: simpy.Store, out: sim
         out.put(piece)
 
 
-def main(machines: int, pieces: int) -> None:
+def main(pieces: int, services: list[float]) -> None:
     env = simpy.Environment()
-    queues = [simpy.Store(env) for _ in range(machines + 1)]
+    queues = [simpy.Store(env) for _ in range(len(services) + 1)]
     env.process(source(env, pieces, queues[0]))
-    for index in range(machines):
-        env.process(machine(env, 1 + 7919 * index % 4608 / 512, queues[index], queues[index + 1]))
+    for index, service in enumerate(services):
+        env.process(machine(env, service, queues[index], queues[index + 1]))
     start = time.perf_counter()
     env.run()
     print(f"seconds={time.perf_counter() - start} end={env.now}")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]))
+    main(int(sys.argv[1]), [float(service) for service in sys.argv[2:]])

@@ -53,6 +53,22 @@ pub fn field(line: &str, name: &str) -> Result<f64> {
     Ok(value.ok_or_else(|| format!("no {name} in {line:?}"))?.parse()?)
 }
 
+fn beyond_set_up(
+    run: impl Fn(&[&str]) -> Result<(f64, Json)>,
+    flags: &[&str],
+    set_up_steps: &str,
+) -> Result<(f64, Json)> {
+    let set_up = ["--max-steps", set_up_steps];
+    // This also builds a native program.
+    let mut report = run(&set_up)?.1;
+    let seconds = median(|| {
+        let (whole, loading) = (run(flags)?, run(&set_up)?.0);
+        report = whole.1;
+        Ok(whole.0 - loading)
+    })?;
+    Ok((seconds, report))
+}
+
 impl Harness {
     pub fn build() -> Result<Self> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?;
@@ -81,39 +97,75 @@ impl Harness {
         Ok(self.scratch.join(name).display().to_string())
     }
 
+    pub fn read(&self, path: &str) -> Result<String> {
+        Ok(std::fs::read_to_string(self.root.join(path))?)
+    }
+
+    /// Removes a scratch folder.
+    pub fn forget(&self, name: &str) -> Result<()> {
+        std::fs::create_dir_all(self.scratch.join(name))?;
+        Ok(std::fs::remove_dir_all(self.scratch.join(name))?)
+    }
+
+    /// What a yardstick prints.
+    pub fn ask_yardstick(&self, program: &str, arguments: &[&str]) -> Result<String> {
+        output(Command::new(self.scratch.join(program)).args(arguments), &[0])
+    }
+
     pub fn yardstick(&self, program: &str, arguments: &[&str]) -> Result<f64> {
-        median(|| field(&output(Command::new(self.scratch.join(program)).args(arguments), &[0])?, "seconds"))
+        median(|| field(&self.ask_yardstick(program, arguments)?, "seconds"))
     }
 
     /// The seconds that the whole command takes, and its report.
-    pub fn graphwright(&self, arguments: &[&str]) -> Result<(f64, Json)> {
-        let mut command = Command::new(self.root.join("target/release/graphwright"));
+    pub fn report_of(&self, program: &Path, arguments: &[&str]) -> Result<(f64, Json)> {
         let start = Instant::now();
-        let report = output(command.args(arguments).current_dir(&self.root), &[0, 3])?;
+        let report =
+            output(Command::new(program).args(arguments).arg("--json").current_dir(&self.root), &[0, 3])?;
         Ok((start.elapsed().as_secs_f64(), serde_json::from_str(&report)?))
+    }
+
+    pub fn graphwright(&self, arguments: &[&str]) -> Result<(f64, Json)> {
+        self.report_of(&self.root.join("target/release/graphwright"), arguments)
     }
 
     /// The seconds that a run takes beyond one that stops after `set_up_steps`, and its report.
     pub fn run(&self, model: &str, mode: Mode, flags: &[&str], set_up_steps: &str) -> Result<(f64, Json)> {
-        let command =
-            [&["run", model, "--json"][..], if mode == Mode::Native { &["--native"] } else { &[] }].concat();
-        let set_up = [&command[..], &["--max-steps", set_up_steps]].concat();
-        // This also builds a native program.
-        let mut report = self.graphwright(&set_up)?.1;
-        let seconds = median(|| {
-            let (whole, loading) =
-                (self.graphwright(&[&command[..], flags].concat())?, self.graphwright(&set_up)?.0);
-            report = whole.1;
-            Ok(whole.0 - loading)
-        })?;
-        Ok((seconds, report))
+        let command = [&["run", model][..], if mode == Mode::Native { &["--native"] } else { &[] }].concat();
+        beyond_set_up(|flags| self.graphwright(&[&command, flags].concat()), flags, set_up_steps)
     }
 
-    /// A Python in an environment of its own.
-    pub fn python_with_simpy(&self) -> Result<PathBuf> {
+    /// Exports a model, builds it in the scratch folder `builds`, and returns the program.
+    pub fn export(&self, model: &str, builds: &str) -> Result<PathBuf> {
+        let folder = self.scratch.join(builds);
+        let (_, export) = self.graphwright(&["export", model, "-o", &folder.display().to_string()])?;
+        output(
+            Command::new("cargo").args(["build", "--release", "--target-dir", "target"]).current_dir(&folder),
+            &[0],
+        )?;
+        Ok(folder.join("target/release").join(export["package"].as_str().ok_or("the export has no name")?))
+    }
+
+    /// As `run`, for a program whose runs are so short that exporting it again would blur them.
+    pub fn run_exported(&self, program: &Path) -> Result<(f64, Json)> {
+        beyond_set_up(|flags| self.report_of(program, flags), &[], "0")
+    }
+
+    /// The most memory that a run with a full report takes, by GNU time.
+    pub fn peak_megabytes(&self, program: &Path) -> Result<f64> {
+        let figure = self.scratch.join("peak");
+        output(Command::new("time").args(["-f", "%M", "-o"]).args([&figure, program]).arg("--json"), &[0])?;
+        Ok(std::fs::read_to_string(figure)?.trim().parse::<f64>()? / 1024.0)
+    }
+
+    /// A Python in an environment of its own, if one can be made.
+    pub fn python_with_simpy(&self) -> Option<PathBuf> {
         let environment = self.scratch.join("venv");
-        output(Command::new("python3").args(["-m", "venv"]).arg(&environment), &[0])?;
-        output(Command::new(environment.join("bin/pip")).args(["install", "simpy==4.1.*"]), &[0])?;
-        Ok(environment.join("bin/python"))
+        output(Command::new("python3").args(["-m", "venv"]).arg(&environment), &[0])
+            .and_then(|_| {
+                output(Command::new(environment.join("bin/pip")).args(["install", "simpy==4.1.*"]), &[0])
+            })
+            .inspect_err(|error| eprintln!("SimPy is left out: {error}"))
+            .ok()?;
+        Some(environment.join("bin/python"))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! With arguments, only the workloads whose names contain one of them run.
 
+mod devs;
 mod harness;
 mod models;
 mod peers;
@@ -9,10 +10,20 @@ mod peers;
 use harness::{Harness, Mode, Result, expect, median};
 use models::Line;
 
+/// What a time is compared with, and its seconds.
+type Unit = (&'static str, f64);
 type Workload = fn(&Harness) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 5] =
-    [("line", line), ("queue", queue), ("start", start), ("sierpinski", sierpinski), ("mutex", mutex)];
+const WORKLOADS: [(&str, Workload); 8] = [
+    ("staggered line", staggered_line),
+    ("synchronous line", synchronous_line),
+    ("phold", devs::phold),
+    ("devstone", devs::devstone),
+    ("queue", queue),
+    ("start", start),
+    ("sierpinski", sierpinski),
+    ("mutex", mutex),
+];
 
 fn main() -> Result<()> {
     let (harness, wanted) = (Harness::build()?, std::env::args().skip(1).collect::<Vec<_>>());
@@ -21,42 +32,67 @@ fn main() -> Result<()> {
     WORKLOADS.iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, workload)| workload(&harness))
 }
 
-fn row(workload: &str, by: &str, seconds: f64, (unit, unit_seconds): (&str, f64), target: &str) {
+fn row(workload: &str, by: &str, seconds: f64, (unit, unit_seconds): Unit, target: &str) {
     println!(
         "| {workload} | {by} | {seconds:.3} | {:.2} | {unit}, {unit_seconds:.3} s | {target} |",
         seconds / unit_seconds
     );
 }
 
-fn line(harness: &Harness) -> Result<()> {
-    let yardstick = |line: Line| {
-        let size = [line.machines, line.pieces].map(|number| number.to_string());
-        Ok::<_, harness::Error>(("yardstick", harness.yardstick("simulate", &["stag", &size[0], &size[1]])?))
-    };
-    let (line, name) = (Line { machines: 1000, pieces: 5000 }, "staggered line");
-    let (model, unit) = (harness.write("line.yaml", &line.as_event_graph())?, yardstick(line)?);
+fn line_yardstick(harness: &Harness, line: Line) -> Result<Unit> {
+    let (kind, size) = (
+        if line.is_staggered { "stag" } else { "sync" },
+        [line.machines, line.pieces].map(|n| n.to_string()),
+    );
+    Ok(("yardstick", harness.yardstick("simulate", &[kind, &size[0], &size[1]])?))
+}
+
+fn staggered_line(harness: &Harness) -> Result<()> {
+    let line = Line { machines: 1000, pieces: 5000, is_staggered: true };
+    let (model, unit) = (harness.write("line.yaml", &line.as_event_graph())?, line_yardstick(harness, line)?);
     for (mode, target) in [(Mode::Native, "2"), (Mode::Rules, "60")] {
         let (seconds, report) = harness.run(&model, mode, &[], "0")?;
         expect("the end time", report["time"].as_f64(), Some(line.end_time()))?;
         expect("the events", report["events"].as_u64(), Some(line.events()))?;
-        row(name, mode.name(), seconds, unit, target);
+        row("staggered line, event graph", mode.name(), seconds, unit, target);
     }
-    let peer = |run: &dyn Fn(Line) -> Result<(f64, f64)>, line: Line| {
-        median(|| {
-            run(line).and_then(|(seconds, end)| {
-                expect("a peer's end time", end, line.end_time()).map(|()| seconds)
-            })
-        })
-    };
-    row(name, "nexosim", peer(&peers::nexosim::line, line)?, unit, "");
-    match harness.python_with_simpy() {
-        Ok(python) => row(name, "SimPy", peer(&|line| peers::simpy_line(&python, line), line)?, unit, ""),
-        Err(error) => eprintln!("SimPy is left out: {error}"),
+    for (mode, target) in [(Mode::Native, "1.4"), (Mode::Rules, "60")] {
+        row("staggered line, DEVS", mode.name(), devs::time_line(harness, line, mode)?, unit, target);
     }
+    line_by_peers(harness, "staggered line", line, unit)?;
     // xdevs visits every machine at every event, so the whole line would take minutes.
     let short = Line { pieces: 200, ..line };
-    row("the same with 200 pieces", "xdevs", peer(&peers::xdevs::line, short)?, yardstick(short)?, "");
+    row(
+        "the same with 200 pieces",
+        "xdevs",
+        time_peer(peers::xdevs::line, short)?,
+        line_yardstick(harness, short)?,
+        "",
+    );
     Ok(())
+}
+
+fn synchronous_line(harness: &Harness) -> Result<()> {
+    let line = Line { machines: 1000, pieces: 5000, is_staggered: false };
+    let unit = line_yardstick(harness, line)?;
+    row("synchronous line, DEVS", "native", devs::time_line(harness, line, Mode::Native)?, unit, "0.5");
+    row("synchronous line", "xdevs", time_peer(peers::xdevs::line, line)?, unit, "");
+    line_by_peers(harness, "synchronous line", line, unit)
+}
+
+fn line_by_peers(harness: &Harness, name: &str, line: Line, unit: Unit) -> Result<()> {
+    row(name, "nexosim", time_peer(peers::nexosim::line, line)?, unit, "");
+    if let Some(python) = harness.python_with_simpy() {
+        row(name, "SimPy", time_peer(|line| peers::simpy_line(&python, line), line)?, unit, "");
+    }
+    Ok(())
+}
+
+fn time_peer(run: impl Fn(Line) -> Result<(f64, f64)>, line: Line) -> Result<f64> {
+    median(|| {
+        let (seconds, end) = run(line)?;
+        expect("a peer's end time", end, line.end_time()).map(|()| seconds)
+    })
 }
 
 /// The cost of a step must grow little with the length of the queue.
@@ -77,7 +113,7 @@ fn queue(harness: &Harness) -> Result<()> {
 
 fn start(harness: &Harness) -> Result<()> {
     for verb in ["check", "run"] {
-        let seconds = median(|| Ok(harness.graphwright(&[verb, "models/deg/machines.yaml", "--json"])?.0))?;
+        let seconds = median(|| Ok(harness.graphwright(&[verb, "models/deg/machines.yaml"])?.0))?;
         row(&format!("`{verb}` figure 7, with loading"), "rules", seconds, ("the limit", 0.030), "1");
     }
     Ok(())
