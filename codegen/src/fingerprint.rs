@@ -56,7 +56,7 @@ fn definitions<'a>(formalism: &'a Formalism, bases: &[Formalism]) -> IndexMap<St
         }
         definitions.insert(key.scalar().unwrap_or("").into(), (key, digest(&text)));
     }
-    if let Some(last) = roots().last().filter(|_| !bases.is_empty()) {
+    if let Some(last) = roots().next_back().filter(|_| !bases.is_empty()) {
         let parameters = roots().filter(|root| is_own(root.document)).filter_map(|root| root.get("params"));
         let names = parameters.flat_map(Node::pairs).filter_map(|(name, _)| name.scalar());
         let mut text: String =
