@@ -40,11 +40,13 @@ struct Host {
     departures: Departures,
 }
 
-/// The values that have been sent, each with its time, in the order in which they leave: by the sort
-/// key of that time, by port, by priority and by number.
+/// The order in which values leave: by the sort key of the time, by port, by priority and by number.
+type Place = (u64, usize, Reverse<i16>, u64);
+
+/// The values that have been sent, each with its time.
 #[derive(Default)]
 struct Departures {
-    values: BTreeMap<(u64, usize, Reverse<i16>, u64), (f64, Value)>,
+    values: BTreeMap<Place, (f64, Value)>,
     made: u64,
 }
 
