@@ -217,7 +217,7 @@ impl Factors<f64> {
         self.solve_with(items, |a, factor, b| a.map_or(factor * b, |a| a - factor * b));
     }
 
-    pub(crate) fn solve_transposed(&self, items: &mut [f64]) {
+    pub fn solve_transposed(&self, items: &mut [f64]) {
         let given = items.to_vec();
         for &Pivot { row, column, inverse } in &self.pivots {
             items[row] = inverse * given[column];

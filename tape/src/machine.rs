@@ -5,6 +5,10 @@ use crate::{Inputs, Instruction, Mode, Register, Relation, Tape};
 use std::collections::HashSet;
 use std::rc::Rc;
 
+/// As a share of the time.
+const RECENT: f64 = 1e-6;
+const ROUNDING: f64 = 16.0 * f64::EPSILON;
+
 /// Why there are no values. All but `Loop` hold a slot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Failure {
@@ -76,7 +80,7 @@ impl Machine {
         let mut value = mode.relation.apply(a, b);
         let is_tie = if mode.relation == Relation::Floor { value == a - b } else { a == b };
         if is_tie && self.tape.mode_inputs(mode) == Inputs::TIME {
-            let slope: f64 = self.gradient(mode.sides, Inputs::TIME).iter().map(|input| input.1).sum();
+            let slope = self.motion(mode).0;
             match mode.relation {
                 Relation::Less | Relation::AtMost if slope.abs() > 0.0 => value = f64::from(slope < 0.0),
                 Relation::Floor if slope < 0.0 => value -= 1.0,
@@ -84,7 +88,34 @@ impl Machine {
             }
         }
         let held = self.slots[mode.slot];
-        (value != held && !(value.is_nan() && held.is_nan())).then_some(value)
+        (value != held && !(value.is_nan() && held.is_nan()) && !self.is_flicker(mode)).then_some(value)
+    }
+
+    /// Whether a mode has only just changed, and its sides are still within rounding of one another.
+    fn is_flicker(&mut self, mode: &Mode) -> bool {
+        let is_computed = |side| {
+            self.tape.inputs(side) != Inputs::NONE
+                && !matches!(self.tape.instruction(side), Instruction::Slot(_) | Instruction::Time)
+        };
+        let age = self.time - self.slots[mode.slot + 1];
+        if age > RECENT * self.time.abs() || !mode.sides.into_iter().any(is_computed) {
+            return false;
+        }
+        let gap = self.get(mode.sides[0]) - self.get(mode.sides[1]);
+        let gap = if mode.relation == Relation::Floor { gap - gap.round() } else { gap };
+        let (rate, size) = self.motion(mode);
+        size.is_finite() && gap.abs() < ROUNDING * size && rate.abs() * age < 100.0 * ROUNDING * size
+    }
+
+    /// How fast the gap between a mode's sides changes, and the size of the numbers that it comes from.
+    pub fn motion(&mut self, mode: &Mode) -> (f64, f64) {
+        let (mut rate, mut size) = (0.0, self.get(mode.sides[0]).abs() + self.get(mode.sides[1]).abs());
+        for (input, slope) in self.gradient(mode.sides, Inputs::TIME_OR_STATES) {
+            let state = self.tape.state_number(input).map(|number| self.tape.program.states[number]);
+            rate += slope * state.map_or(1.0, |state| self.get(state.register));
+            size += (slope * self.get(input)).abs();
+        }
+        (rate, size)
     }
 
     /// Runs everything until the modes agree with their relations.
