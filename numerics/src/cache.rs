@@ -138,7 +138,7 @@ mod tests {
             values = crate::values_at(&program, start, &values, start + 1.0).unwrap();
             values = crate::settle(&program, start + 1.0, &values).unwrap();
         }
-        assert!((values[0] - 50.0).abs() < 1e-12);
+        assert!((values[0] - 50.0).abs() < 1e-9);
         assert_eq!(CACHE.with_borrow(|cache| cache.stretches.young.len()), 0);
     }
 }

@@ -4,6 +4,7 @@
 //! functions depend on their arguments alone. Each thread keeps the solvers of recent stretches, so that
 //! a call goes on from where the last one stopped.
 
+mod affine;
 mod cache;
 mod events;
 mod interval;

@@ -1,5 +1,6 @@
 //! The derivatives of the states on one stretch, as a function of the states and of the time since its start.
 
+use crate::affine::Affine;
 use crate::model::Model;
 use graphwright_tape::{Failure, Machine};
 use std::rc::Rc;
@@ -17,13 +18,21 @@ pub struct Rates {
     pub failure: Option<Failure>,
     /// The sizes on the diagonal of the last Jacobian.
     damping: Vec<f64>,
+    affine: Option<Affine>,
 }
 
 impl Rates {
     pub fn new(model: Rc<Model>, start: f64, values: &[f64]) -> Self {
         let mut machine = Machine::new(model.tape.clone(), start, values.to_vec());
         machine.run_all();
-        Self { damping: vec![0.0; model.tape.program.states.len()], model, machine, start, failure: None }
+        Self {
+            damping: vec![0.0; model.tape.program.states.len()],
+            model,
+            machine,
+            start,
+            failure: None,
+            affine: None,
+        }
     }
 
     pub fn load(&mut self, elapsed: f64, states: &[f64]) {
@@ -48,7 +57,31 @@ impl Rates {
         None
     }
 
+    /// Makes evaluation faster, at the cost of about ten.
+    pub fn specialise(&mut self) {
+        if self.affine.is_none() {
+            let mut machine = Machine::new(self.model.tape.clone(), self.start, self.machine.slots.clone());
+            self.model.tape.program.states.iter().for_each(|state| machine.slots[state.slot] = 0.0);
+            machine.run_all();
+            self.affine = Some(Affine::new(&mut machine, &self.model.rates));
+        }
+    }
+
+    /// Says whether it could.
+    fn evaluate_quickly(&mut self, elapsed: f64, states: &[f64], rates: &mut [f64]) -> bool {
+        if self.affine.as_ref().is_some_and(|affine| !affine.others.is_empty()) {
+            self.load(elapsed, states);
+        }
+        let Some(affine) = &self.affine else { return false };
+        self.machine.run(affine.code.iter().copied());
+        affine.others.iter().for_each(|&(state, register)| rates[state] = self.machine.get(register));
+        affine.evaluate(states, rates) && affine.others.iter().all(|other| rates[other.0].is_finite())
+    }
+
     pub fn evaluate(&mut self, elapsed: f64, states: &[f64], rates: &mut [f64]) {
+        if self.evaluate_quickly(elapsed, states, rates) {
+            return;
+        }
         let read = |machine: &mut Machine| {
             let states = &machine.tape.program.states;
             rates.iter_mut().zip(states).for_each(|(rate, state)| *rate = machine.get(state.register));

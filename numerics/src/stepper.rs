@@ -165,6 +165,7 @@ impl Stepper {
 
     /// Drops the solver if other settings would take longer steps.
     fn review(&mut self) {
+        self.rates.borrow_mut().specialise();
         let ([begin, end], now) = (self.span, self.current_rates());
         let mut rates = self.rates.borrow_mut();
         // Accuracy alone would keep the steps of an explicit method well below this.

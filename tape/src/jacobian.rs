@@ -64,11 +64,11 @@ fn is_input(instruction: Instruction) -> bool {
 }
 
 impl Machine {
-    /// The derivatives of the difference of two registers by each register that reads `inputs`.
-    pub(crate) fn gradient(&mut self, [a, b]: [Register; 2], inputs: Inputs) -> Vec<(Register, f64)> {
-        let cone = self.tape.cone([a, b], inputs);
+    /// The derivatives of a weighted sum of registers by each register that reads `inputs`.
+    pub fn gradient(&mut self, sum: &[(Register, f64)], inputs: Inputs) -> Vec<(Register, f64)> {
+        let cone = self.tape.cone(sum.iter().map(|term| term.0), inputs);
         let mut gradient = Vec::new();
-        self.sweep(&[(a, 1.0), (b, -1.0)], &cone, inputs, |register, slope| gradient.push((register, slope)));
+        self.sweep(sum, &cone, inputs, |register, slope| gradient.push((register, slope)));
         gradient
     }
 

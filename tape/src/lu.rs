@@ -88,21 +88,25 @@ fn by_least_degree(size: usize, entries: &[(usize, usize)]) -> Vec<usize> {
         neighbours[a].insert(b);
         neighbours[b].insert(a);
     }
-    let mut queue: BTreeSet<_> = (0..size).map(|at| (neighbours[at].len(), at)).collect();
+    // Ties go to the column that has waited longest. Neighbouring steps of a solve are then independent,
+    // so that the processor can overlap them.
+    let mut keys: Vec<_> = (0..size).map(|at| (neighbours[at].len(), 0, at)).collect();
+    let mut queue: BTreeSet<_> = keys.iter().copied().collect();
     let mut order = Vec::with_capacity(size);
-    while let Some((degree, next)) = queue.pop_first() {
+    while let Some((degree, _, next)) = queue.pop_first() {
         order.push(next);
         // What is left is about dense, so any order will do.
         if 2 * degree > queue.len() {
-            order.extend(queue.iter().map(|entry| entry.1));
+            order.extend(queue.iter().map(|key| key.2));
             break;
         }
         let clique = std::mem::take(&mut neighbours[next]);
         for &member in &clique {
-            queue.remove(&(neighbours[member].len(), member));
+            queue.remove(&keys[member]);
             neighbours[member].remove(&next);
             neighbours[member].extend(clique.iter().filter(|&&other| other != member));
-            queue.insert((neighbours[member].len(), member));
+            keys[member] = (neighbours[member].len(), order.len(), member);
+            queue.insert(keys[member]);
         }
     }
     order
@@ -116,17 +120,13 @@ struct Update<T> {
     factor: T,
 }
 
-struct Pivot<T> {
-    row: usize,
-    column: usize,
-    inverse: T,
-}
-
 /// Both factors have ones on the diagonal, and are indexed by the rows of the matrix.
 pub struct Factors<T> {
     lower: Vec<Update<T>>,
     upper: Vec<Update<T>>,
-    pivots: Vec<Pivot<T>>,
+    /// For each column, the row of its pivot, and the inverse of that.
+    pivots: Vec<usize>,
+    inverses: Vec<T>,
     is_on_diagonal: bool,
 }
 
@@ -137,7 +137,7 @@ impl<T: Number> Factors<T> {
         let mut row_sizes = vec![f64::MIN_POSITIVE; size];
         pattern.rows.iter().zip(entries).for_each(|(&row, entry)| row_sizes[row] += entry.size());
         let (mut lower, mut upper) = (Vec::with_capacity(entries.len()), Vec::with_capacity(entries.len()));
-        let mut pivots = Vec::with_capacity(size);
+        let (mut pivots, mut inverses) = (vec![0; size], vec![T::ZERO; size]);
         // For each row that has a pivot, the part of `lower` below that.
         let mut below: Vec<Option<Range<usize>>> = vec![None; size];
         let (mut work, mut seen_in) = (vec![T::ZERO; size], vec![UNUSED; size]);
@@ -190,10 +190,10 @@ impl<T: Number> Factors<T> {
                 }
             }
             below[pivot] = Some(first..lower.len());
-            pivots.push(Pivot { row: pivot, column, inverse });
+            (pivots[column], inverses[column]) = (pivot, inverse);
         }
-        let is_on_diagonal = pivots.iter().all(|pivot| pivot.row == pivot.column);
-        Ok(Self { lower, upper, pivots, is_on_diagonal })
+        let is_on_diagonal = pivots.iter().copied().eq(0..size);
+        Ok(Self { lower, upper, pivots, inverses, is_on_diagonal })
     }
 
     /// Turns the right-hand side into the solution. `combine(a, factor, b)` is `a - factor * b` if there is
@@ -205,9 +205,15 @@ impl<T: Number> Factors<T> {
         };
         self.lower.iter().for_each(&mut apply);
         self.upper.iter().rev().for_each(&mut apply);
-        let moved = if self.is_on_diagonal { Vec::new() } else { items.to_vec() };
-        for &Pivot { row, column, inverse } in &self.pivots {
-            items[column] = combine(None, inverse, *moved.get(row).unwrap_or(&items[row]));
+        if self.is_on_diagonal {
+            return items
+                .iter_mut()
+                .zip(&self.inverses)
+                .for_each(|(item, &inverse)| *item = combine(None, inverse, *item));
+        }
+        let moved = items.to_vec();
+        for ((item, &inverse), &row) in items.iter_mut().zip(&self.inverses).zip(&self.pivots) {
+            *item = combine(None, inverse, moved[row]);
         }
     }
 }
@@ -219,8 +225,8 @@ impl Factors<f64> {
 
     pub fn solve_transposed(&self, items: &mut [f64]) {
         let given = items.to_vec();
-        for &Pivot { row, column, inverse } in &self.pivots {
-            items[row] = inverse * given[column];
+        for ((given, inverse), &row) in given.iter().zip(&self.inverses).zip(&self.pivots) {
+            items[row] = inverse * given;
         }
         for &Update { to, from, factor } in self.upper.iter().chain(self.lower.iter().rev()) {
             items[from as usize] -= factor * items[to as usize];

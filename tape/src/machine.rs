@@ -1,7 +1,7 @@
 //! Evaluating a tape at one instant.
 
 use crate::lu::Factors;
-use crate::{Inputs, Instruction, Mode, Register, Relation, Tape};
+use crate::{Inputs, Instruction, Mode, Register, Relation, Tape, Unary};
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -54,6 +54,7 @@ impl Machine {
                 Instruction::Constant(value) => value,
                 Instruction::Time => self.time,
                 Instruction::Slot(slot) | Instruction::Guess(slot) => self.slots[slot as usize],
+                Instruction::Unary(Unary::Negate, a) => -self.get(a),
                 Instruction::Unary(operation, a) => operation.apply(self.get(a)),
                 Instruction::Binary(operation, a, b) => operation.apply(self.get(a), self.get(b)),
                 Instruction::Choose(condition, a, b) => {
@@ -110,7 +111,9 @@ impl Machine {
     /// How fast the gap between a mode's sides changes, and the size of the numbers that it comes from.
     pub fn motion(&mut self, mode: &Mode) -> (f64, f64) {
         let (mut rate, mut size) = (0.0, self.get(mode.sides[0]).abs() + self.get(mode.sides[1]).abs());
-        for (input, slope) in self.gradient(mode.sides, Inputs::TIME_OR_STATES) {
+        for (input, slope) in
+            self.gradient(&[(mode.sides[0], 1.0), (mode.sides[1], -1.0)], Inputs::TIME_OR_STATES)
+        {
             let state = self.tape.state_number(input).map(|number| self.tape.program.states[number]);
             rate += slope * state.map_or(1.0, |state| self.get(state.register));
             size += (slope * self.get(input)).abs();

@@ -96,6 +96,10 @@ impl Program {
                     number as usize == solves - 1
                         && self.loops.get(solves - 1).is_some_and(|found| self.is_loop_sound(found, at))
                 }
+                Instruction::Root(solve) => self.loops.get(solves.wrapping_sub(1)).is_some_and(|last| {
+                    self.code.get(solve as usize) == Some(&Instruction::Solve(solves as u32 - 1))
+                        && at <= solve as usize + last.residuals.len()
+                }),
                 _ => true,
             };
             is_in_place && self.operands(instruction).all(|operand| (operand as usize) < at)
