@@ -195,6 +195,8 @@ impl Solver {
         (options.max_number_timesteps, options.min_timestep) = (usize::MAX, 1e-100);
         (options.max_error_test_failures, options.max_nonlinear_solver_failures) = (100, 100);
         (options.min_timestep_shrink, options.max_timestep_growth) = (Some(0.2), Some(10.0));
+        // By default the implicit method waits until it can double its step.
+        options.min_timestep_growth = settings.is_stiff.then_some(1.3);
         // diffsol's first guess can be too short to move the clock.
         let lengthen = |state: StateRefMut<'_, Column>| *state.h = state.h.max(1e-12 * elapsed).max(1e-30);
         let running = Running::try_new(problem, |problem| -> Result<_, DiffsolError> {
