@@ -3,6 +3,7 @@
 use crate::aliases::Aliases;
 use crate::flat::Flat;
 use crate::graph::{Id, Node, Quantity};
+use crate::point::Point;
 use crate::states::Selection;
 use graphwright_tape::{Instruction, Loop, Mode, Output, Program, Register};
 use rustc_hash::FxHashMap;
@@ -142,6 +143,7 @@ impl Emitter {
             let register = self.emit(flat, guard);
             self.program.guards.push(Output { slot, register });
         }
+        let mut start = Point::new(0.0);
         // The sides of one relation may read further ones.
         while let Some(&(id, slot)) = self.held.get(self.program.modes.len()) {
             let Node::Held(relation, a, b) = flat.graph.nodes[id] else {
@@ -151,6 +153,8 @@ impl Emitter {
             let named = [a, b].into_iter().flat_map(|side| flat.graph.quantities(side));
             let named = named.min_by_key(|it| flat.variables[it.variable].is_discrete);
             self.program.names[slot] = named.map_or("time".into(), |quantity| flat.name(quantity));
+            // The guesses say on which branch to look for a solution first.
+            self.values[slot] = Some(start.value(flat, id)).filter(|it| it.is_finite()).unwrap_or(0.0);
             self.program.modes.push(Mode { relation, slot, sides });
         }
         (self.program, self.values)

@@ -21,6 +21,7 @@ mod flat;
 mod graph;
 mod index;
 mod matching;
+mod point;
 mod starts;
 mod states;
 mod term;
