@@ -44,5 +44,6 @@ pub fn export(
     let tables = tables::evaluate(&templates.tables, formalism.matcher(start), &mut code)?;
     package.add("src/code.rs", code.finish()?);
     templates.render(&tables, library, &mut package)?;
+    package.add_numerics_if_called();
     Ok(package)
 }

@@ -1,7 +1,7 @@
 //! An exported crate in memory, with the parts that every export has.
 
 use crate::rust::words;
-use graphwright_runtime::SOURCES;
+use include_dir::Dir;
 use std::collections::BTreeMap;
 
 /// Its library is called `simulator`, whatever the package is.
@@ -19,14 +19,34 @@ impl Package {
         package.add("Cargo.toml", include_str!("../crate/Cargo.toml.in").replace("PACKAGE", &package.name));
         package.add("src/main.rs", include_str!("../crate/main.rs"));
         package.add(".gitignore", "target/\n");
-        package.add("runtime/Cargo.toml", SOURCES.0);
-        for file in SOURCES.1.files() {
-            package.add(
-                &format!("runtime/src/{}", file.path().display()),
+        package.add_crate("runtime", &graphwright_runtime::SOURCES);
+        package
+    }
+
+    /// The solver takes minutes to build, so only an export whose code calls it gets it.
+    pub(crate) fn add_numerics_if_called(&mut self) {
+        const TABLE: &str = "[dependencies]\n";
+        if self
+            .files
+            .iter()
+            .any(|(path, text)| path.ends_with(".rs") && text.contains("graphwright_numerics"))
+        {
+            let table = format!("{TABLE}graphwright-numerics = {{ path = \"numerics\" }}\n");
+            self.add("Cargo.toml", self.files["Cargo.toml"].replacen(TABLE, &table, 1));
+            self.add_crate("numerics", &graphwright_numerics::SOURCES);
+            self.add_crate("tape", &graphwright_tape::SOURCES);
+        }
+    }
+
+    fn add_crate(&mut self, folder: &str, (manifest, sources): &(&str, Dir)) {
+        let manifest = manifest.split_once("\n[dev-dependencies]").map_or(*manifest, |(kept, _)| kept);
+        self.add(&format!("{folder}/Cargo.toml"), manifest);
+        for file in sources.files() {
+            self.add(
+                &format!("{folder}/src/{}", file.path().display()),
                 String::from_utf8_lossy(file.contents()),
             );
         }
-        package
     }
 
     pub(crate) fn add(&mut self, path: &str, text: impl Into<String>) {

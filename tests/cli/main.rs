@@ -24,6 +24,7 @@ mod hierarchies;
 mod naive_devs;
 mod naive_machine;
 mod new;
+mod numerics;
 mod petri;
 #[path = "../../engine/tests/engine/programs.rs"]
 #[allow(dead_code)]

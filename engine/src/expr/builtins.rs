@@ -1,5 +1,5 @@
-//! The built-in functions. Each is one function of the runtime, which the interpreter calls and
-//! whose path the code generator prints.
+//! The built-in functions. Each is one function of the runtime or the numerics, which the interpreter
+//! calls and whose path the code generator prints.
 
 use crate::value::Value;
 use graphwright_runtime::{Fault, List, Stream, Text, float, int, list, map, random, text};
@@ -19,6 +19,7 @@ pub enum Sort {
     Items,
     Entries,
     Ints,
+    Floats,
     Strs,
 }
 
@@ -84,6 +85,9 @@ macro_rules! argument {
     (Entries, $value:expr) => {
         $value.as_map()
     };
+    (Floats, $value:expr) => {
+        &$value.as_list().iter().map(Value::as_float).collect()
+    };
     (Strs, $value:expr) => {
         &$value.as_list().iter().map(|item| item.as_text().clone()).collect()
     };
@@ -120,6 +124,9 @@ macro_rules! outcome {
     };
     (Ints, $value:expr) => {
         Value::list(List::<i64>::into_iter($value).map(Value::Int))
+    };
+    (Floats, $value:expr) => {
+        Value::list(List::<f64>::into_iter($value).map(Value::Float))
     };
     (Strs, $value:expr) => {
         Value::list(List::<Text>::into_iter($value).map(Value::Str))
@@ -252,6 +259,10 @@ pub(super) static PURE: &[Builtin] = table! { Builtin, pure:
     "contains" = map::contains, (a: Entries, b: Str) -> sure Bool;
     "keys" = map::keys, (a: Entries) -> sure Strs;
     "values" = map::values, (a: Entries) -> sure Items;
+
+    "ode_settle" = graphwright_numerics::settle, (a: Str, b: Float, c: Floats) -> fallible Floats;
+    "ode_next_event" = graphwright_numerics::next_event, (a: Str, b: Float, c: Floats, d: Float, e: Float) -> fallible Float;
+    "ode_values_at" = graphwright_numerics::values_at, (a: Str, b: Float, c: Floats, d: Float) -> fallible Floats;
 };
 
 pub(super) static DRAWS: &[Builtin] = table! { Builtin, draw:

@@ -27,6 +27,7 @@ impl Sort {
             Self::Items => Type::list(item),
             Self::Entries => Type::map(item),
             Self::Ints => Type::list(Type::Int),
+            Self::Floats => Type::list(Type::Float),
             Self::Strs => Type::list(Type::Str),
         }
     }
@@ -36,7 +37,7 @@ impl Sort {
             Self::Float => ty.is_number(),
             Self::Str => ty.is_text(),
             Self::Item => true,
-            Self::Items | Self::Strs => matches!(ty, Type::List(_)),
+            Self::Items | Self::Floats | Self::Strs => matches!(ty, Type::List(_)),
             Self::Entries => matches!(ty, Type::Map(_) | Type::Record(_)),
             _ => ty == self.with_item(Type::Unknown),
         }
