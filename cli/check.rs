@@ -1,6 +1,6 @@
 //! `graphwright check`.
 
-use crate::inputs::{ExtraRules, Parameters, protect_sources, set_parameters};
+use crate::inputs::{ExtraRules, Parameters, Top, lowering, protect_sources, set_parameters};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Severity};
 use graphwright::engine::{Content, Formalism};
 use graphwright::runtime::Text;
@@ -19,6 +19,8 @@ pub struct Arguments {
     rules: ExtraRules,
     #[command(flatten)]
     parameters: Parameters,
+    #[command(flatten)]
+    top: Top,
     /// Apply the repairs that checks carry, and report the findings that are left
     #[arg(long, requires = "output")]
     fix: bool,
@@ -94,7 +96,9 @@ fn check_file(
     repairs: &mut Vec<(Text, u64)>,
 ) -> Result<(Vec<Diagnostic>, Option<Formalism>), Diagnostics> {
     let (mut formalism, content) = Formalism::open(path, &arguments.rules.files, &graphwright::bundled())?;
-    set_parameters(&mut formalism, &arguments.parameters.set)?;
+    let mut settings = arguments.parameters.set.clone();
+    let lowering = lowering(&formalism, &arguments.top, &mut settings)?;
+    set_parameters(&mut formalism, &settings)?;
     let mut model = match content {
         Content::Model(model) => *model,
         _ if arguments.fix => {
@@ -114,7 +118,11 @@ fn check_file(
             false => repaired.model,
         };
     }
-    Ok((formalism.check(&model), Some(formalism)))
+    let mut findings = formalism.check(&model);
+    if let (Some(lowering), [0, _]) = (lowering, counts(&findings)) {
+        findings.extend(lowering.check(&model).0);
+    }
+    Ok((findings, Some(formalism)))
 }
 
 fn counts(findings: &[Diagnostic]) -> [u64; 2] {

@@ -1,6 +1,6 @@
 //! `graphwright export`, and the running of an export for `run --native`.
 
-use crate::inputs::{ExtraRules, Parameters, set_parameters};
+use crate::inputs::{ExtraRules, Parameters, Top, runnable};
 use graphwright::codegen::{build, export};
 use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
@@ -24,6 +24,8 @@ pub struct Arguments {
     rules: ExtraRules,
     #[command(flatten)]
     parameters: Parameters,
+    #[command(flatten)]
+    top: Top,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -31,10 +33,8 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let library = graphwright::bundled();
-    let (mut formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
-    crate::print::diagnostics(&formalism.rules.warnings);
-    set_parameters(&mut formalism, &arguments.parameters.set)?;
-    formalism.admit(&model)?;
+    let (formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
+    let (formalism, model) = runnable(formalism, model, &arguments.top, &arguments.parameters.set)?;
     let name = arguments.model.file_stem().unwrap_or_default().to_string_lossy();
     let (package, folder) =
         (export(&formalism, model, &name, &library)?, arguments.output.display().to_string());

@@ -1,10 +1,14 @@
 //! The arguments that every verb shares, and the care not to write over what was read.
 
-use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
-use graphwright::engine::text::{Diagnostic, Result};
+use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
+use graphwright::engine::value::{Type, Value};
+use graphwright::engine::{Formalism, Lowering};
 use graphwright::runtime::options::setting;
 use std::path::{Path, PathBuf};
+
+/// The parameter of a lowering that takes the settings which no rules know.
+const OVERRIDES: &str = "overrides";
 
 #[derive(clap::Args)]
 pub struct ExtraRules {
@@ -18,6 +22,61 @@ pub struct Parameters {
     /// Give a parameter of the rules another value
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
+}
+
+#[derive(clap::Args)]
+pub struct Top {
+    /// The class of an X file to simulate [default: the one that no other uses]
+    #[arg(long, value_name = "CLASS")]
+    top: Option<String>,
+}
+
+/// The lowering of a formalism, if it has one, with those of `settings` that are its own. The others are left.
+pub fn lowering(
+    formalism: &Formalism,
+    top: &Top,
+    settings: &mut Vec<(String, String)>,
+) -> Result<Option<Lowering>, Diagnostics> {
+    if top.top.is_some() && formalism.metamodel.setting("runs_as").is_none() {
+        let error =
+            Diagnostic::new(format!("`--top` does not apply to a model of `{}`", formalism.metamodel.name));
+        return Err(error.with_hint("it chooses a class of an X file").into());
+    }
+    settings.extend(top.top.clone().map(|class| ("top".into(), class)));
+    let Some(mut lowering) = formalism.lowering()? else { return Ok(None) };
+    let transformation = &mut lowering.transformation;
+    let is_own = |(name, _): &mut (String, _)| transformation.rules.parameters.contains_key(name.as_str());
+    let own: Vec<_> = settings.extract_if(.., is_own).collect();
+    set_parameters(transformation, &own)?;
+    if transformation.rules.parameters.contains_key(OVERRIDES) {
+        let formalisms = [Some(formalism), transformation.target()];
+        let is_known =
+            |name: &str| formalisms.iter().flatten().any(|it| it.rules.parameters.contains_key(name));
+        let others = settings.extract_if(.., |(name, _)| !is_known(name));
+        let others: Vec<_> = others.map(|(name, value)| format!("{name} = {value}")).collect();
+        transformation.rules.parameters[OVERRIDES] = (Type::Str, Value::Str(others.join(", ").into()));
+    }
+    Ok(Some(lowering))
+}
+
+/// The model that really runs, and its formalism with the parameters set. Both have been admitted.
+pub fn runnable(
+    mut formalism: Formalism,
+    mut model: Model,
+    top: &Top,
+    settings: &[(String, String)],
+) -> Result<(Formalism, Model), Diagnostics> {
+    crate::print::diagnostics(&formalism.rules.warnings);
+    let mut settings = settings.to_vec();
+    if let Some(lowering) = lowering(&formalism, top, &mut settings)? {
+        formalism.admit(&model)?;
+        crate::print::diagnostics(&lowering.transformation.rules.warnings);
+        (formalism, model) = lowering.apply(&model)?;
+        crate::print::diagnostics(&formalism.rules.warnings);
+    }
+    set_parameters(&mut formalism, &settings)?;
+    crate::print::diagnostics(&formalism.admit(&model)?);
+    Ok((formalism, model))
 }
 
 pub fn set_parameters(formalism: &mut Formalism, settings: &[(String, String)]) -> Result<()> {

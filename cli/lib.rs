@@ -8,7 +8,8 @@ use engine::text::Library;
 use include_dir::{Dir, include_dir};
 use std::path::{Path, PathBuf};
 
-static FOLDERS: [(&str, Dir<'_>); 3] = [
+static FOLDERS: [(&str, Dir<'_>); 4] = [
+    ("models/x/lib", include_dir!("$CARGO_MANIFEST_DIR/models/x/lib")),
     ("metamodels", include_dir!("$CARGO_MANIFEST_DIR/metamodels")),
     ("rules", include_dir!("$CARGO_MANIFEST_DIR/rules")),
     ("templates", include_dir!("$CARGO_MANIFEST_DIR/templates")),
@@ -21,7 +22,8 @@ static MODELS: [(&str, &str); 1] =
 /// The formalisms that a file can name without a path.
 pub fn bundled() -> Library {
     let models = MODELS.iter().map(|&(path, text)| (path.into(), text.into()));
-    FOLDERS.iter().flat_map(|(name, folder)| files(name.as_ref(), folder)).chain(models).collect()
+    let files = FOLDERS.iter().flat_map(|(name, folder)| files(name.as_ref(), folder));
+    graphwright_x::added_to(files.chain(models).collect())
 }
 
 /// The files with which a new formalism starts.

@@ -1,6 +1,7 @@
 //! The `graphwright` command: arguments and printing.
 
 mod check;
+mod convert;
 mod explain;
 mod export;
 mod frames;
@@ -30,6 +31,7 @@ enum Command {
     Test(test::Arguments),
     Export(export::Arguments),
     Render(render::Arguments),
+    Convert(convert::Arguments),
     Schema(schema::Arguments),
 }
 
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => test::main(&arguments),
         Command::Export(arguments) => export::main(&arguments),
         Command::Render(arguments) => render::main(&arguments),
+        Command::Convert(arguments) => convert::main(&arguments),
         Command::Schema(arguments) => schema::main(&arguments),
     };
     outcome

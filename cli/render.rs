@@ -1,6 +1,6 @@
 //! `graphwright render`.
 
-use crate::inputs::{ExtraRules, protect};
+use crate::inputs::{ExtraRules, protect, set_parameters};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Location, Result};
 use graphwright::engine::view::{Format, draw_metamodel, draw_rules};
 use graphwright::engine::{Content, Formalism};
@@ -22,23 +22,39 @@ pub struct Arguments {
     /// Draw only this rule or check of the file's formalism
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
+    /// Draw a model in this one of the views that its metamodel names
+    #[arg(long, value_name = "NAME", conflicts_with = "rule")]
+    view: Option<String>,
+    /// Draw only this class of an X file
+    #[arg(long, value_name = "CLASS", conflicts_with = "rule")]
+    top: Option<String>,
 }
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
-    let Arguments { input, output, rules, rule } = arguments;
-    let (formalism, content) = Formalism::open(input, &rules.files, &graphwright::bundled())?;
+    let Arguments { input, output, rules, rule, view, top } = arguments;
+    let (mut formalism, content) = Formalism::open(input, &rules.files, &graphwright::bundled())?;
     protect(output, formalism.files().chain([&**input]))?;
     let format = Format::of(output)?;
+    let is_chosen = view.is_some() || top.is_some();
     let picture = match content {
-        _ if rule.is_some() => draw_rules(&formalism.rules, None, rule.as_deref())?,
+        Content::Metamodel | Content::Rules if is_chosen => {
+            let error = Diagnostic::new(format!("{} is not a model", input.display()));
+            return Err(error.with_hint("`--view` and `--top` choose among the pictures of a model").into());
+        }
+        _ if rule.is_some() => draw_rules(&formalism.metamodel, &formalism.rules, None, rule.as_deref())?,
         Content::Metamodel => draw_metamodel(&formalism.metamodel),
         Content::Rules => {
             let own = Location::Disk(input.clone()).canonical();
             let file = formalism.rules.documents.iter().find(|file| file.location.canonical() == own);
-            draw_rules(&formalism.rules, file.map(|file| &**file), None)?
+            draw_rules(&formalism.metamodel, &formalism.rules, file.map(|file| &**file), None)?
         }
         Content::Model(model) => {
-            let (picture, warnings) = formalism.draw(*model);
+            top.iter().try_for_each(|class| set_top(&mut formalism, class))?;
+            let (picture, warnings) = if is_chosen {
+                formalism.draw_view(*model, view.as_deref())?
+            } else {
+                formalism.draw(*model)
+            };
             crate::print::diagnostics(&warnings);
             picture
         }
@@ -50,6 +66,14 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
             Ok(0)
         }
         Err(error) => status_after(error),
+    }
+}
+
+fn set_top(formalism: &mut Formalism, class: &str) -> Result<()> {
+    let refusal = format!("`--top` does not apply to pictures of `{}`", formalism.metamodel.name);
+    match formalism.preparing().filter(|preparing| preparing.rules.parameters.contains_key("top")) {
+        Some(preparing) => set_parameters(preparing, &[("top".into(), class.into())]),
+        None => Err(Diagnostic::new(refusal).with_hint("it sets the parameter `top` of the rules of a view")),
     }
 }
 

@@ -1,9 +1,9 @@
 //! `graphwright run`.
 
 use crate::frames::FrameOptions;
-use crate::inputs::{ExtraRules, protect, protect_sources, set_parameters};
+use crate::inputs::{ExtraRules, Top, protect, protect_sources, runnable};
 use graphwright::engine::Formalism;
-use graphwright::engine::model::Model;
+use graphwright::engine::model::{Model, Syntax};
 use graphwright::engine::run::{Limit, Run, Settings, run};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Result, Severity};
 use graphwright::engine::view::Format;
@@ -27,6 +27,8 @@ pub struct Arguments {
     rules: ExtraRules,
     #[command(flatten)]
     options: RunOptions,
+    #[command(flatten)]
+    top: Top,
     /// Export the model, build it with cargo and run that; the build is cached
     #[arg(long, conflicts_with = "frames")]
     native: bool,
@@ -39,11 +41,10 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let (options, library) = (&arguments.options, graphwright::bundled());
-    let (mut formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
-    crate::print::diagnostics(&formalism.rules.warnings);
-    set_parameters(&mut formalism, &options.set)?;
+    let (formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
     protect_inputs(arguments, &formalism, &model)?;
-    crate::print::diagnostics(&formalism.admit(&model)?);
+    let (formalism, model) = runnable(formalism, model, &arguments.top, &options.set)?;
+    protect_inputs(arguments, &formalism, &model)?;
     if arguments.native {
         return crate::export::run_natively(&formalism, model, options, &library);
     }
@@ -59,6 +60,13 @@ fn protect_inputs(arguments: &Arguments, formalism: &Formalism, model: &Model) -
         )?;
     }
     if let Some(output) = output {
+        if formalism.target().is_none() && Syntax::of(output, &formalism.metamodel.library).is_some() {
+            let error = Diagnostic::new(format!(
+                "`-o` writes a state, and {} is the name of a source file",
+                output.display()
+            ));
+            return Err(error.with_hint("write `state.yaml`; `convert` writes source text"));
+        }
         if output.extension().and_then(|ending| Format::named(ending.to_str()?)).is_some() {
             let error = Diagnostic::new(format!(
                 "`-o` writes a model, and {} is the name of a picture",
@@ -84,6 +92,7 @@ fn by_rules(arguments: &Arguments, formalism: &Formalism, model: Model) -> Resul
     let settings = Settings {
         seed: options.seed,
         until: options.until,
+        sample: options.sample,
         max_steps: options.max_steps,
         interrupt: Some(interruption()),
         trace: sink.as_mut().map(|sink| sink as _),

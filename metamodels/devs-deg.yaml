@@ -12,8 +12,10 @@ view: {prepare: with_wrappers, rules: [../rules/devs/views.yaml, ../rules/devs-d
 time:
   clock: Root.time
   end: Root.final_time
+  sample: Root.sample
   events: Root.transitions
   variables: [Simulator.state, TableSimulator.phase, Process.variables]
+  readings: [Simulator.labels, Simulator.readings]
 
 # `parameters` and `variables` are those of the process. `message` has one field, `value`.
 code:

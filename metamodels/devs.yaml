@@ -16,8 +16,10 @@ view: {prepare: main, rules: [../rules/devs/views.yaml]}
 time:
   clock: Root.time
   end: Root.final_time
+  sample: Root.sample
   events: Root.transitions
   variables: [Simulator.state, TableSimulator.phase]
+  readings: [Simulator.labels, Simulator.readings]
 
 # `inputs` and `outputs` have a list for each port. `message` has one field, `value`.
 code:
@@ -25,6 +27,18 @@ code:
     scope: {state: read, parameters: read}
     arguments: {time: float}
     result: float
+  NextTime:
+    scope: {state: read, parameters: read}
+    arguments: {time: float, reading_time: float}
+    result: float
+  Readings:
+    scope: {state: read, parameters: read}
+    result: list<float>
+    draws: false
+  Address:
+    scope: {message: read}
+    result: string
+    draws: false
   OutputFunction:
     scope: {outputs: write, state: read, parameters: read}
     arguments: {time: float}
@@ -97,7 +111,11 @@ types:
       type: {type: type, doc: The type of the values that pass it.}
 
   Input: {extends: [Terminal]}
-  Output: {extends: [Terminal]}
+
+  Output:
+    extends: [Terminal]
+    attributes:
+      address: {type: Address, doc: With it a value takes only the couplings that have the address which this gives.}
 
   Behaviour:
     doc: How long a state lasts, and what is sent when that time is up.
@@ -105,6 +123,7 @@ types:
     extends: [Declared]
     attributes:
       time_advance: {type: TimeAdvance, default: INF}
+      next_time: {type: NextTime, doc: The time of the next internal event. It takes the place of `time_advance`.}
       output: OutputFunction
 
   Atomic:
@@ -113,6 +132,7 @@ types:
     attributes:
       state: {type: record, doc: The variables of each component and their first values.}
       initial: {type: InternalTransition, doc: Runs once when a component comes to be.}
+      readings: {type: Readings, doc: Numbers that reports and samples show under the `labels` of a component.}
       internal: InternalTransition
       external: ExternalTransition
       confluent: {type: ExternalTransition, doc: If left out it is `internal` and then `external`.}
@@ -156,6 +176,9 @@ types:
     extends: [Declared]
     short: of
     attributes:
+      path: {type: string, doc: What traces and reports call it in place of its name.}
+      labels: {type: list<string>, doc: The names of the `readings` of its class.}
+      given: {type: record, doc: Values for the parameters of its class as data. `parameters` comes after it.}
       count: {type: Count, doc: Makes it an array of this many members.}
       parameters: {type: Settings, doc: Values for those of its class. `i` is the index of the member.}
     edges:
@@ -176,6 +199,7 @@ types:
       change: {type: Change, doc: What the values that arrive ask for in place of a target.}
       subject: {type: string, doc: The array or the coupling that they change.}
       count: {type: Count, doc: There are this many of it. `i` numbers them.}
+      address: {type: string, doc: Only the values that their port gives this address pass.}
       when: {type: Filter, doc: Only values for which it holds pass.}
       translate: {type: Translation, doc: What arrives in place of `value`.}
     short: link
@@ -203,6 +227,7 @@ types:
       algorithm: {enum: [parallel, classic]}
       parameters: {type: Settings, doc: Values for those of the top class.}
       final_time: {type: float, default: .inf}
+      sample: {type: float, doc: The time between the readings in the trace. At 0 there are none.}
       time: float
       steps: int
       standstill: {type: int, doc: How many steps in a row have left the clock where it was.}
@@ -226,6 +251,7 @@ types:
       priority: {type: int, doc: In Classic DEVS the lowest goes first.}
       precedence: {type: list<int>, doc: The priorities of the levels that flattening has removed above it.}
       parameters: record
+      labels: list<string>
       next: {type: float, default: .inf, doc: The time of the next internal event in it.}
     edges:
       of: {to: Class, count: 1}
@@ -241,6 +267,8 @@ types:
       state: record
       last: {type: float, doc: The time of its last transition.}
       inputs: {type: record, doc: The bags that it has received in this step.}
+      readings: list<float>
+      sampled: {type: float, default: -1, doc: The time of its last readings in the trace.}
       received: {type: bool, doc: Something has arrived in this step.}
       restarts: {type: bool, default: true, doc: The next transition asks for a new time advance.}
       suspected: {type: float, default: -1, doc: The time at which it last took part in a long standstill.}
@@ -264,6 +292,7 @@ types:
       name: string
       type: type
       index: {type: int, doc: That of its processor.}
+      address: Address
       keeps: {type: bool, doc: A value that arrives here has reached its goal.}
     edges:
       feeds: {to: Wire}
@@ -284,6 +313,7 @@ types:
       target: string
       target_index: int
       target_port: string
+      address: string
       is_plain: {type: bool, doc: It passes every value on as it is.}
       depth: {type: int, doc: That of its coordinator.}
       parameters: {type: record, doc: Those of its coordinator.}
@@ -307,6 +337,7 @@ types:
     attributes:
       content: record
       serial: {type: int, doc: Numbers the outputs. Copies share it.}
+      address: {type: string, doc: It decides among the first couplings on its way.}
       route: {type: list<int>, doc: The couplings that have translated it.}
     edges:
       at: {to: Socket, count: 1}

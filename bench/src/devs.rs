@@ -33,7 +33,7 @@ pub fn time_line(harness: &Harness, line: Line, mode: Mode) -> Result<f64> {
     let model = line_model(harness, line)?;
     let (seconds, report) = match mode {
         Mode::Rules => harness.run(&model, mode, &[], "0")?,
-        Mode::Native => harness.run_exported(&harness.export(&model, "exports")?)?,
+        Mode::Native => harness.run_exported(&harness.export(&model, "exports")?, &[])?,
     };
     expect("the end time", report["time"].as_f64(), Some(line.end_time()))?;
     expect("the transitions", report["events"].as_u64(), Some(line.pieces * (1 + 2 * line.machines)))?;
@@ -48,7 +48,7 @@ pub fn phold(harness: &Harness) -> Result<()> {
         let run =
             format!("top: Ring, parameters: {{n: {}}}, final_time: {}", phold.processes, phold.last_tick());
         let program = harness.export(&resized(harness, "phold", &run)?, "exports")?;
-        let (seconds, report) = harness.run_exported(&program)?;
+        let (seconds, report) = harness.run_exported(&program, &[])?;
         let mut arrivals = vec![0; phold.processes];
         for (process, count) in values(&report, "arrivals") {
             arrivals[process.trim_matches(['p', '[', ']']).parse::<usize>()?] = count;
@@ -67,7 +67,7 @@ pub fn phold(harness: &Harness) -> Result<()> {
         }
     }
     // The peers get less to do. xdevs visits every process at every event.
-    let python = harness.python_with_simpy();
+    let python = harness.python_with_peers();
     let simpy = |phold| peers::simpy_phold(python.as_deref().ok_or("no SimPy")?, phold);
     let runs: [(_, Peer<'_>, _, _); 5] = [
         ("nexosim", &peers::nexosim::phold, 1024, 1000),
@@ -120,7 +120,7 @@ pub fn devstone(harness: &Harness) -> Result<()> {
         let (name, arguments) =
             (format!("DEVStone {kind} {size},{size}"), [kind, &size.to_string(), &size.to_string()]);
         let (seconds, report) =
-            harness.run_exported(&harness.export(&devstone_model(harness, kind, size)?, "exports")?)?;
+            harness.run_exported(&harness.export(&devstone_model(harness, kind, size)?, "exports")?, &[])?;
         check_devstone(harness, &arguments, &report)?;
         let unit = ("yardstick", harness.yardstick("simulate", &arguments)?);
         row(&name, "native", seconds, unit, target);

@@ -58,7 +58,9 @@ fn beyond_set_up(
     flags: &[&str],
     set_up_steps: &str,
 ) -> Result<(f64, Json)> {
-    let set_up = ["--max-steps", set_up_steps];
+    // An end time stays, since a model with equations does not start without one.
+    let end = flags.windows(2).find(|pair| pair[0] == "--until").unwrap_or_default();
+    let set_up = [end, &["--max-steps", set_up_steps]].concat();
     // This also builds a native program.
     let mut report = run(&set_up)?.1;
     let seconds = median(|| {
@@ -136,8 +138,13 @@ impl Harness {
 
     /// Exports a model, builds it in the scratch folder `builds`, and returns the program.
     pub fn export(&self, model: &str, builds: &str) -> Result<PathBuf> {
+        self.export_with(model, &[], builds)
+    }
+
+    pub fn export_with(&self, model: &str, flags: &[&str], builds: &str) -> Result<PathBuf> {
         let folder = self.scratch.join(builds);
-        let (_, export) = self.graphwright(&["export", model, "-o", &folder.display().to_string()])?;
+        let (_, export) =
+            self.graphwright(&[&["export", model, "-o", &folder.display().to_string()], flags].concat())?;
         output(
             Command::new("cargo").args(["build", "--release", "--target-dir", "target"]).current_dir(&folder),
             &[0],
@@ -146,8 +153,8 @@ impl Harness {
     }
 
     /// As `run`, for a program whose runs are so short that exporting it again would blur them.
-    pub fn run_exported(&self, program: &Path) -> Result<(f64, Json)> {
-        beyond_set_up(|flags| self.report_of(program, flags), &[], "0")
+    pub fn run_exported(&self, program: &Path, flags: &[&str]) -> Result<(f64, Json)> {
+        beyond_set_up(|flags| self.report_of(program, flags), flags, "0")
     }
 
     /// The most memory that a run with a full report takes, by GNU time.
@@ -158,13 +165,16 @@ impl Harness {
     }
 
     /// A Python in an environment of its own, if one can be made.
-    pub fn python_with_simpy(&self) -> Option<PathBuf> {
+    pub fn python_with_peers(&self) -> Option<PathBuf> {
         let environment = self.scratch.join("venv");
         output(Command::new("python3").args(["-m", "venv"]).arg(&environment), &[0])
             .and_then(|_| {
-                output(Command::new(environment.join("bin/pip")).args(["install", "simpy==4.1.*"]), &[0])
+                output(
+                    Command::new(environment.join("bin/pip")).args(["install", "simpy==4.1.*", "scipy"]),
+                    &[0],
+                )
             })
-            .inspect_err(|error| eprintln!("SimPy is left out: {error}"))
+            .inspect_err(|error| eprintln!("SimPy and SciPy are left out: {error}"))
             .ok()?;
         Some(environment.join("bin/python"))
     }

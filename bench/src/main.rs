@@ -6,6 +6,7 @@ mod devs;
 mod harness;
 mod models;
 mod peers;
+mod x;
 
 use harness::{Harness, Mode, Result, expect, median};
 use models::Line;
@@ -14,11 +15,13 @@ use models::Line;
 type Unit = (&'static str, f64);
 type Workload = fn(&Harness) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 8] = [
+const WORKLOADS: [(&str, Workload); 10] = [
     ("staggered line", staggered_line),
     ("synchronous line", synchronous_line),
     ("phold", devs::phold),
     ("devstone", devs::devstone),
+    ("discrete X", x::discrete),
+    ("continuous X", x::continuous),
     ("queue", queue),
     ("start", start),
     ("sierpinski", sierpinski),
@@ -82,7 +85,7 @@ fn synchronous_line(harness: &Harness) -> Result<()> {
 
 fn line_by_peers(harness: &Harness, name: &str, line: Line, unit: Unit) -> Result<()> {
     row(name, "nexosim", time_peer(peers::nexosim::line, line)?, unit, "");
-    if let Some(python) = harness.python_with_simpy() {
+    if let Some(python) = harness.python_with_peers() {
         row(name, "SimPy", time_peer(|line| peers::simpy_line(&python, line), line)?, unit, "");
     }
     Ok(())

@@ -6,13 +6,13 @@ use graphwright_engine::text::{Diagnostic, Result};
 use graphwright_runtime::output::write_file;
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Component, Path};
 
 /// Lists the files of the last export, each after its hash.
 const RECEIPT: &str = ".graphwright-export";
 
 impl Package {
-    /// Replaces an earlier export. If that would lose a file that was added or edited since, nothing
+    /// Replaces an earlier export, whose other files go unless they were edited. If that would lose a file that was added or edited since, nothing
     /// is written.
     pub fn write_to(&self, folder: &Path) -> Result<()> {
         let receipt = fs::read_to_string(folder.join(RECEIPT)).unwrap_or_default();
@@ -41,6 +41,14 @@ impl Package {
             );
         }
         self.overwrite(folder)?;
+        for (path, hash) in earlier.iter().filter(|(path, _)| !self.files.contains_key(**path)) {
+            let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+            if is_inside
+                && fs::read_to_string(folder.join(path)).is_ok_and(|present| digest(&present) == *hash)
+            {
+                fs::remove_file(folder.join(path))?;
+            }
+        }
         let receipt: String =
             self.files.iter().map(|(path, text)| format!("{} {path}\n", digest(text))).collect();
         Ok(write_file(&folder.join(RECEIPT), receipt.as_bytes())?)

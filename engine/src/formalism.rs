@@ -2,7 +2,7 @@
 
 use crate::expr::Evaluator;
 use crate::metamodel::Metamodel;
-use crate::model::Model;
+use crate::model::{Model, Syntax};
 use crate::pattern::Matcher;
 use crate::preparation::Preparation;
 use crate::rules::{Check, RuleSet};
@@ -20,6 +20,8 @@ pub struct Formalism {
     pub views: Views,
     /// For a transformation, the formalism of its results.
     target: Option<Box<Formalism>>,
+    /// Rule files that were given for the formalism in which its models run.
+    pub(crate) lowered_rules: Vec<Location>,
     preparation: Option<Box<Preparation>>,
 }
 
@@ -37,8 +39,14 @@ impl Formalism {
         extra_rules: &[PathBuf],
         library: &Library,
     ) -> Result<(Self, Content), Diagnostics> {
-        let document = library.document(&Location::Disk(path.into()))?;
-        let mut extra: Vec<_> = extra_rules.iter().map(|path| rule_file(path, library)).collect();
+        let (location, mut extra) = (Location::Disk(path.into()), rule_files(extra_rules, library));
+        if let Some(syntax) = Syntax::of(path, library) {
+            let metamodel = library.document(&library.metamodel(syntax.metamodel, &location)?)?;
+            let formalism = Self::read(metamodel, &extra, library)?;
+            let model = formalism.read_model(|metamodel| (syntax.read)(&location, metamodel))?;
+            return Ok((formalism, Content::Model(Box::new(model))));
+        }
+        let document = library.document(&location)?;
         let has_any = |keys: &[&str]| keys.iter().any(|key| document.root().get(key).is_some());
         if !has_any(&["metamodel", "nodes"]) && has_any(&["types", "name", "extends"]) {
             return Ok((Self::read(document, &extra, library)?, Content::Metamodel));
@@ -49,16 +57,26 @@ impl Formalism {
             extra.insert(0, document.location.clone());
         }
         let formalism = Self::read(named_metamodel(&document, library)?, &extra, library)?;
-        if let (Some(_), false) = (&formalism.target, is_rules) {
-            let source = Self::read(named_metamodel(&document, library)?, &[], library)?;
-            source.admit(&Model::read(&document, &source.metamodel)?)?;
-        }
         let content = if is_rules {
             Content::Rules
         } else {
-            Content::Model(Box::new(Model::read(&document, &formalism.metamodel)?))
+            Content::Model(Box::new(formalism.read_model(|metamodel| Model::read(&document, metamodel))?))
         };
         Ok((formalism, content))
+    }
+
+    /// The model that `read` gives. That of a transformation must be admitted by its own formalism.
+    pub(crate) fn read_model(
+        &self,
+        read: impl FnOnce(&Arc<Metamodel>) -> Result<Model, Diagnostics>,
+    ) -> Result<Model, Diagnostics> {
+        if self.target.is_none() {
+            return read(&self.metamodel);
+        }
+        let source = Self::read(self.metamodel.own_document().clone(), &[], &self.metamodel.library)?;
+        let model = read(&source.metamodel)?;
+        source.admit(&model)?;
+        Ok(model.lift(&self.metamodel))
     }
 
     /// As [`Formalism::open`], for a file that must be a model.
@@ -82,38 +100,60 @@ impl Formalism {
         extra_rules: &[Location],
         library: &Library,
     ) -> Result<Self, Diagnostics> {
-        let mut formalism = Self::read_unprepared(metamodel, extra_rules, library)?;
-        if formalism.target.is_none() {
-            formalism.preparation = Preparation::read(&formalism.metamodel)?.map(Box::new);
-        }
-        Ok(formalism)
+        Self::read_unprepared(metamodel, extra_rules, &[], library)?.prepared()
     }
 
-    /// As [`Formalism::read`], but its models are drawn as they are, whatever `prepare` says.
+    fn prepared(mut self) -> Result<Self, Diagnostics> {
+        if self.target.is_none() {
+            self.preparation = Preparation::read(&self.metamodel)?.map(Box::new);
+        }
+        Ok(self)
+    }
+
+    /// As [`Formalism::read`], but its models are drawn as they are, whatever `prepare` says. The target
+    /// of a transformation gets the `target_rules`.
     pub(crate) fn read_unprepared(
         metamodel: Arc<Document>,
         extra_rules: &[Location],
+        target_rules: &[Location],
         library: &Library,
     ) -> Result<Self, Diagnostics> {
         let (mut metamodel, mut target) = (Metamodel::read(metamodel, library)?, None);
         for location in extra_rules {
             let document = library.document(location)?;
             if let Some(reference) = document.root().get("target").filter(|_| target.is_none()) {
-                let formalism =
-                    Self::read_unprepared(referenced_metamodel(reference, library)?, &[], library)?;
+                let formalism = Self::read_unprepared(
+                    referenced_metamodel(reference, library)?,
+                    target_rules,
+                    &[],
+                    library,
+                )?;
                 metamodel = metamodel.joined(formalism.metamodel.clone(), &document)?;
                 target = Some(Box::new(formalism));
             }
         }
-        let rules = RuleSet::read(&metamodel, extra_rules, library)?;
+        let is_lowered = target.is_none() && metamodel.setting("runs_as").is_some();
+        let is_foreign = |location: &Location| {
+            let named = |file: Arc<Document>| {
+                Some(metamodel.confirm(file.root().get("metamodel")?, "rules").is_err())
+            };
+            is_lowered && library.document(location).ok().and_then(named) == Some(true)
+        };
+        let (lowered_rules, own_rules): (Vec<_>, Vec<_>) = extra_rules.iter().cloned().partition(is_foreign);
+        let rules = RuleSet::read(&metamodel, &own_rules, library)?;
         let views =
             if target.is_some() { Views::plain(&metamodel) } else { Views::read(&metamodel, &rules)? };
-        Ok(Self { metamodel: Arc::new(metamodel), rules, views, target, preparation: None })
+        Ok(Self { metamodel: Arc::new(metamodel), rules, views, target, lowered_rules, preparation: None })
     }
 
     /// For a transformation, the formalism of its results.
     pub fn target(&self) -> Option<&Formalism> {
         self.target.as_deref()
+    }
+
+    /// The target, or this formalism if it is no transformation.
+    pub(crate) fn into_target(mut self) -> Result<Self, Diagnostics> {
+        self.target.take().map_or(self, |target| *target).prepared()
     }
 
     /// What a run that ends in this state gives: the state or, for a transformation, its target part.
@@ -173,13 +213,44 @@ impl Formalism {
 
     /// The picture of a model, and a warning for each part of a view that fails on it.
     pub fn draw(&self, model: Model) -> (Picture, Vec<Diagnostic>) {
-        let failure = match self.preparation.as_ref().map(|preparation| preparation.draw(&model)) {
-            Some(Ok(drawn)) => return drawn,
-            Some(Err(failure)) => Some(failure),
-            None => None,
-        };
+        let mut failure = None;
+        if let Some(preparation @ Preparation { usual: Some(program), .. }) = self.preparation.as_deref() {
+            match preparation.draw(program, &model) {
+                Ok(drawn) => return drawn,
+                Err(mut error) => {
+                    error.severity = Severity::Warning;
+                    failure =
+                        Some(error.with_note(format!("so the model is drawn without `{}`", program.name)));
+                }
+            }
+        }
         let (picture, warnings) = draw_model(&self.views, model, self.rules.parameter_values());
         (picture, failure.into_iter().chain(warnings).collect())
+    }
+
+    /// As [`Formalism::draw`], in the view of this name or else the usual one, whose program must end well.
+    pub fn draw_view(&self, model: Model, name: Option<&str>) -> Result<(Picture, Vec<Diagnostic>)> {
+        let preparation = self.preparation.as_deref();
+        let chosen =
+            preparation.and_then(|it| Some((it, name.map_or(it.usual.as_ref(), |name| it.named.get(name))?)));
+        match (chosen, name) {
+            (Some((preparation, program)), _) => preparation.draw(program, &model),
+            (None, None) => Ok(self.draw(model)),
+            (None, Some(name)) => {
+                let names: Vec<_> =
+                    preparation.iter().flat_map(|it| it.named.keys()).map(String::as_str).collect();
+                let error = Diagnostic::new(format!("`{}` has no view `{name}`", self.metamodel.name));
+                Err(error.with_hint(match names.is_empty() {
+                    true => "it has no named views".into(),
+                    false => format!("its views are {}", names.join(", ")),
+                }))
+            }
+        }
+    }
+
+    /// The formalism whose rules prepare pictures, so that their parameters can be set.
+    pub fn preparing(&mut self) -> Option<&mut Self> {
+        self.preparation.as_mut().map(|preparation| &mut preparation.formalism)
     }
 
     /// Every file on disk that the formalism was read from.
@@ -217,6 +288,11 @@ pub(crate) fn named_metamodel(document: &Document, library: &Library) -> Result<
 pub(crate) fn rule_file(path: &Path, library: &Library) -> Location {
     let bundled = path.to_str().filter(|_| !path.is_file()).and_then(|name| library.bundled_rules(name));
     bundled.unwrap_or_else(|| Location::Disk(path.into()))
+}
+
+/// The rule files that a user names, each by its path or its bundled name.
+fn rule_files(paths: &[PathBuf], library: &Library) -> Vec<Location> {
+    paths.iter().map(|path| rule_file(path, library)).collect()
 }
 
 pub(crate) fn referenced_metamodel(reference: Node<'_>, library: &Library) -> Result<Arc<Document>> {

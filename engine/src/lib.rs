@@ -18,6 +18,7 @@
 //! | [`view`] | pictures of models, metamodels and rules |
 //!
 //! [`Formalism`] joins them: it loads a file with all that it names, and checks and draws models.
+//! A [`Lowering`] turns its models into those of another, in which they run.
 //! [`cases`] runs users' tests on one, and [`starter`] begins a new one. [`schema`] describes its files
 //! to editors.
 
@@ -28,6 +29,7 @@ pub mod expr;
 mod formalism;
 pub mod graph;
 pub mod ids;
+mod lowering;
 pub mod metamodel;
 pub mod model;
 pub mod pattern;
@@ -42,4 +44,5 @@ pub mod value;
 pub mod view;
 
 pub use formalism::{Content, Formalism};
+pub use lowering::Lowering;
 pub use petgraph;

@@ -1,12 +1,14 @@
-//! `view: {prepare: PROGRAM}`: rules that turn a copy of a model into what is drawn.
+//! `view: {prepare: PROGRAM, named: {NAME: PROGRAM}}`: rules that turn a copy of a model into what is drawn.
 
 use crate::Formalism;
 use crate::metamodel::Metamodel;
 use crate::model::Model;
 use crate::run::{Settings, run};
-use crate::text::{Diagnostic, Diagnostics, Result, Severity, Span};
-use crate::view::Picture;
+use crate::text::yaml::Node;
+use crate::text::{Diagnostic, Diagnostics, Result, Span};
+use crate::view::{Picture, VIEW_KEYS};
 use graphwright_runtime::report::Stop;
+use indexmap::IndexMap;
 
 /// A program may apply this many rules, and as many again for each thousand nodes and edges.
 const APPLICATIONS: u64 = 100_000;
@@ -14,8 +16,26 @@ const APPLICATIONS: u64 = 100_000;
 pub(crate) struct Preparation {
     /// The metamodel with the rule files of its view, which no run and no export sees.
     pub formalism: Formalism,
-    program: String,
+    /// It runs if no view is chosen.
+    pub usual: Option<Program>,
+    pub named: IndexMap<String, Program>,
+}
+
+pub(crate) struct Program {
+    pub name: String,
     span: Span,
+}
+
+impl Program {
+    fn read(written: Node<'_>, formalism: &Formalism) -> Result<Self> {
+        let (name, span) = (written.text("the name of a program")?, written.span());
+        formalism.rules.entry(name).map_err(|mut error| {
+            // They speak of the command line.
+            error.notes.clear();
+            error.at(&span)
+        })?;
+        Ok(Self { name: name.into(), span })
+    }
 }
 
 impl Preparation {
@@ -24,37 +44,34 @@ impl Preparation {
         let (library, documents) = (&metamodel.library, &metamodel.documents);
         let view = documents.iter().rev().find_map(|document| document.root().get("view"));
         let (Some(view), Some(own)) = (view, documents.last()) else { return Ok(None) };
-        let Some(program) = view.get("prepare") else {
+        let named = view.fields("the view of a metamodel", &VIEW_KEYS)?.entries("named")?;
+        if view.get("prepare").is_none() && named.is_empty() {
             let Some(rules) = view.get("rules") else { return Ok(None) };
             let error = rules.error("nothing runs the rules of this view");
             return Err(error.with_hint("name one of their programs in `prepare`").into());
-        };
+        }
         let mut files = Vec::new();
         for path in view.get("rules").into_iter().flat_map(|rules| rules.items()) {
             let location = library.rules(path.text("the path of a rule file")?, &path.document.location);
             library.read(&location).map_err(|error| error.at(&path.span()))?;
             files.push(location);
         }
-        let formalism = Formalism::read_unprepared(own.clone(), &files, library)?;
-        let (name, span) = (program.text("the name of a program")?, program.span());
-        formalism.rules.entry(name).map_err(|mut error| {
-            // They speak of the command line.
-            error.notes.clear();
-            error.at(&span)
-        })?;
-        Ok(Some(Self { formalism, program: name.into(), span }))
+        let formalism = Formalism::read_unprepared(own.clone(), &files, &[], library)?;
+        let usual = view.get("prepare").map(|program| Program::read(program, &formalism)).transpose()?;
+        let read = |(name, program): (Node<'_>, _)| {
+            Ok((name.text("the name of a view")?.into(), Program::read(program, &formalism)?))
+        };
+        let named = named.into_iter().map(read).collect::<Result<_>>()?;
+        Ok(Some(Self { formalism, usual, named }))
     }
 
-    /// The picture with its warnings, or one warning that says why the program did not end well.
-    pub fn draw(&self, model: &Model) -> Result<(Picture, Vec<Diagnostic>)> {
-        let prepared = self.apply(model).map_err(|mut failure| {
-            failure.severity = Severity::Warning;
-            failure.at(&self.span).with_note(format!("so the model is drawn without `{}`", self.program))
-        })?;
+    /// The picture with its warnings, or why the program did not end well.
+    pub fn draw(&self, program: &Program, model: &Model) -> Result<(Picture, Vec<Diagnostic>)> {
+        let prepared = self.apply(&program.name, model).map_err(|failure| failure.at(&program.span))?;
         Ok(self.formalism.target().unwrap_or(&self.formalism).draw(prepared))
     }
 
-    fn apply(&self, model: &Model) -> Result<Model> {
+    fn apply(&self, program: &str, model: &Model) -> Result<Model> {
         let (graph, metamodel) = (&model.graph, model.metamodel());
         let nodes = metamodel.any_node().iter().map(|ty| graph.node_count(ty));
         let size: u64 =
@@ -65,11 +82,11 @@ impl Preparation {
             None => model.clone(),
         };
         let settings = Settings { max_applications: Some(most), ..Settings::default() };
-        let run = run(&self.formalism.rules, copy, &self.program, settings)?;
+        let run = run(&self.formalism.rules, copy, program, settings)?;
         match run.stop {
             Stop::Done => Ok(self.formalism.output(run.model)),
             _ => Err(run.problem.unwrap_or_else(|| {
-                Diagnostic::new(format!("`{}` has not ended after {most} steps", self.program))
+                Diagnostic::new(format!("`{program}` has not ended after {most} steps"))
                     .with_hint("look for a `repeat` of a rule that keeps matching")
             })),
         }

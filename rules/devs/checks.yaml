@@ -306,6 +306,29 @@ checks:
     injective: false
     compiles: *time_advance
 
+  NextTimeCompiles:
+    match: *behaviour
+    injective: false
+    where: "!is_blank(behaviour.next_time)"
+    compiles: run(behaviour.next_time, class.state, class.parameters, 0, 0)
+
+  OneWayToSchedule:
+    match: (behaviour:Behaviour)
+    where: |
+      !is_blank(behaviour.next_time) && to_string(behaviour.time_advance) != "INF"
+    message: ${id(behaviour)} has both `time_advance` and `next_time`
+    hint: keep one
+
+  ReadingsCompile:
+    match: (class:Atomic)
+    where: "!is_blank(class.readings)"
+    compiles: run(class.readings, class.state, class.parameters)
+
+  AddressCompiles:
+    match: (port:Output)
+    where: "!is_blank(port.address)"
+    compiles: run(port.address, port.type)
+
   InternalCompiles:
     match: (class:Atomic)
     let:
@@ -342,6 +365,42 @@ checks:
     injective: false
     where: "!is_blank(part.parameters)"
     compiles: run(part.parameters, class.parameters, 0, kind.parameters)
+
+  GivenValuesFit:
+    match: (part:Component)-[:of]->(kind:Class)
+    let:
+      fault: misfit(kind.parameters, part.given)
+    where: fault != ""
+    message: "`given` does not fit the parameters of ${kind.name}: ${fault}"
+
+  LabelsHaveReadings:
+    match: (part:Component)
+    where: "!part.labels.is_empty()"
+    unless:
+      match: (part)-[:of]->(kind:Atomic)
+      where: "!is_blank(kind.readings) && is_blank(part.count)"
+    message: ${part.name} cannot have `labels`
+    hint: they name the `readings` of a single component of an atomic class
+
+  OnlyAtomicsAddress:
+    match: (:Coupled)-[:outputs]->(port:Output)
+    where: "!is_blank(port.address)"
+    at: port
+    message: a port of a coupled class has no `address`
+    hint: give it to the port of the atomic class that sends, or filter with `when`
+
+  AddressesAgree:
+    match: *coupling
+    let:
+      addressing:
+        count: |
+          (class)-[:components]->(:Component {name: k.source})-[:of]->(:Class)-[:outputs]->(port:Output {name: k.source_port})
+        injective: false
+        where: "!is_blank(port.address)"
+    where: (k.address != "") != (addressing > 0)
+    at: k
+    message: only one of this coupling and its port ${k.source_port} has an `address`
+    hint: a value passes where the address that its port gives it is that of the coupling
 
   CouplingCountCompiles:
     match: *coupling
@@ -455,7 +514,7 @@ checks:
 
   OutputCanHappen:
     match: (behaviour:Behaviour)
-    where: to_string(behaviour.time_advance) == "INF" && !is_blank(behaviour.output)
+    where: to_string(behaviour.time_advance) == "INF" && is_blank(behaviour.next_time) && !is_blank(behaviour.output)
     at: behaviour.output
     severity: warning
     message: ${id(behaviour)} has an output function, but its time is never up
@@ -593,6 +652,7 @@ functions: |
   fn transition_keys(class) {
       let keys = [];
       if to_string(class.time_advance) != "INF" { keys.push("time_advance"); }
+      if !is_blank(class.next_time) { keys.push("next_time"); }
       if !is_blank(class.output) { keys.push("output"); }
       if !is_blank(class.internal) { keys.push("internal"); }
       if !is_blank(class.external) { keys.push("external"); }

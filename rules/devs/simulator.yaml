@@ -24,7 +24,16 @@ functions: |
   }
 
   // Sets the time of the next event, and gives the time until then.
-  fn schedule(s, behaviour, time) {
+  fn schedule(s, behaviour, root) {
+      let time = root.time;
+      if !is_blank(behaviour.next_time) {
+          let next = run(behaviour.next_time, s.state, s.parameters, time, reading_time(s, root));
+          if !(next >= time) {
+              fail(behaviour.next_time, `the next time is ${next}`, "it is a number of at least `time`, or INF");
+          }
+          s.next = next;
+          return next - time;
+      }
       let advance = run(behaviour.time_advance, s.state, s.parameters, time);
       if !(advance >= 0.0) {
           fail(behaviour.time_advance, `the time advance is ${advance}`,
@@ -33,6 +42,37 @@ functions: |
       // Where it is just the time that was left, rounding must not move the event.
       if advance != s.next - time { s.next = time + advance; }
       advance
+  }
+
+  // Dividing gives 0.3 for the third sample of 0.1, which multiplying does not.
+  fn sample_time(number, sample) {
+      let per_unit = round(1.0 / sample);
+      if per_unit * sample == 1.0 { number / per_unit } else { number * sample }
+  }
+
+  // When the readings of a simulator are next wanted: for a sample, or at the end. A run that has
+  // ended may be continued, and the simulator then looks again at once.
+  fn reading_time(s, root) {
+      if s.labels.is_empty() { return INF; }
+      let time = root.time;
+      let soon = time + max(time * 2.3e-16, 1e-300);
+      if time >= root.final_time { return soon; }
+      if root.sample == 0.0 { return root.final_time; }
+      let number = round(time / root.sample);
+      if sample_time(number, root.sample) <= time { number += 1.0; }
+      min(max(sample_time(number, root.sample), soon), root.final_time)
+  }
+
+  // The trace gets the readings once at each multiple of the time between samples.
+  fn take_readings(s, class, root) {
+      s.readings = run(class.readings, s.state, s.parameters);
+      if root.sample > 0.0 && root.time > s.sampled
+          && root.time == sample_time(round(root.time / root.sample), root.sample) {
+          s.sampled = root.time;
+          for position in 0..min(s.labels.len(), s.readings.len()) {
+              if s.labels[position] != "" { trace(s.path, "sample", s.labels[position], s.readings[position]); }
+          }
+      }
   }
 
   // The index of the member at one end of a coupling.
@@ -204,6 +244,7 @@ rules:
         do: |
           root.sent += 1;
           m.serial = root.sent;
+          if !is_blank(port.address) { m.address = run(port.address, content); }
           trace_item(s.path, "output", port.name, content);
 
   Route:
@@ -215,7 +256,8 @@ rules:
       (m:Message)-[:at]->(from:Socket {keeps: false}), (root:Root)
     delete: [m]
     each:
-      match: (from)-[:feeds]->(w:Wire)-[:reaches]->(to:Socket)
+      match: |
+        (from)-[:feeds]->(w:Wire {address: m.address})-[:reaches]->(to:Socket)
       where: w.is_plain || passes(w, from, to, m.content, root.time)
       create: |
         (:Message {
@@ -332,7 +374,7 @@ rules:
       } else {
           run(class.confluent, s.state, s.parameters, s.inputs, time, time - s.last);
       }
-      let advance = if s.restarts { schedule(s, behaviour, time) } else { s.next - time };
+      let advance = if s.restarts { schedule(s, behaviour, root) } else { s.next - time };
       root.transitions += if s.received && trigger.imminent { 2 } else { 1 };
       s.last = time;
       s.inputs = class.no_inputs;
@@ -340,6 +382,7 @@ rules:
       s.restarts = behaviour == class;
       trace(s.path, kind, if behaviour == class { "" } else { behaviour.name }, advance);
       trace(s.path, "state", s.state);
+      if !s.labels.is_empty() { take_readings(s, class, root); }
 
   # 4. From the simulators to the root
 

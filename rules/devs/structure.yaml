@@ -42,7 +42,8 @@ functions: |
   }
 
   fn path_of(c, part, i) {
-      let name = if is_blank(part.count) { part.name } else { `${part.name}[${i}]` };
+      let name = if part.path == "" { part.name } else { part.path };
+      if !is_blank(part.count) { name += `[${i}]`; }
       if c.depth == 0 { name } else { `${c.path}.${name}` }
   }
 
@@ -143,10 +144,10 @@ rules:
         create: |
           (p)-[:sockets]->(:Socket {name: port.name, type: port.type, index: p.index,
                                     keeps: type_of(class) != "Coupled"})
-      - match: (class)-[listed:outputs]->(port:Terminal)
+      - match: (class)-[listed:outputs]->(port:Output)
         order: {min: position(listed)}
         create: |
-          (p)-[:sockets]->(:Socket {name: port.name, type: port.type, index: p.index})
+          (p)-[:sockets]->(:Socket {name: port.name, type: port.type, index: p.index, address: port.address})
 
   PlugOutput:
     match: |
@@ -195,7 +196,7 @@ rules:
         create: &plant |
           (c)-[:children]->(seed:Seed {
             path: path_of(c, part, i), part: part.name, index: i, depth: c.depth + 1, priority: priority,
-            parameters: run(part.parameters, c.parameters, i, kind.parameters),
+            parameters: run(part.parameters, c.parameters, i, fill(kind.parameters, part.given)), labels: part.labels,
           })-[:of]->(kind)
         do: |
           root.planted += 1;
@@ -224,15 +225,17 @@ rules:
     doc: Only components that are added during the run appear in the trace.
     match: |
       (root:Root)-[:growing]->(s:Simulator)<-[:children]-(parent:Coordinator)
-      (s)-[:behaves]->(behaviour:Behaviour)
+      (s)-[:behaves]->(behaviour:Behaviour), (s)-[:of]->(class:Atomic)
+    injective: [[class, behaviour]]
     component: s.path
     create: (:Done)-[:to]->(parent)
     do: |
-      let advance = schedule(s, behaviour, root.time);
+      let advance = schedule(s, behaviour, root);
       if root.steps > 0 {
           trace(s.path, "initial", if s.restarts { "" } else { behaviour.name }, advance);
           trace(s.path, "state", s.state);
       }
+      if !s.labels.is_empty() { take_readings(s, class, root); }
 
   FinishGrowing:
     match: (:Root)-[growing:growing]->(:Processor)
@@ -251,7 +254,8 @@ rules:
       w.target = k.target;
       w.target_index = end_index(k.target_index, c.parameters, w.i);
       w.target_port = k.target_port;
-      w.is_plain = is_blank(k.when) && is_blank(k.translate);
+      w.address = k.address;
+      w.is_plain = is_blank(k.when) && is_blank(k.translate) && k.address == "";
       w.depth = c.depth;
       w.parameters = c.parameters;
       if k.source != "" && k.source == k.target && w.source_index == w.target_index {

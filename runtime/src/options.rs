@@ -18,6 +18,9 @@ pub struct RunOptions {
     /// The simulated time at which to end; events at that time still run
     #[arg(long, value_name = "TIME", value_parser = time, allow_negative_numbers = true)]
     pub until: Option<f64>,
+    /// Put continuous variables in the trace, at the multiples of this time
+    #[arg(long, value_name = "DT", value_parser = interval, allow_negative_numbers = true)]
+    pub sample: Option<f64>,
     /// Stop after this many steps: events in a timed model, rule applications in any other
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u64>,
@@ -39,6 +42,7 @@ impl RunOptions {
         arguments.extend(self.set.iter().map(|(name, value)| format!("--set={name}={value}")));
         arguments.extend(self.seed.map(|seed| format!("--seed={seed}")));
         arguments.extend(self.until.map(|time| format!("--until={time}")));
+        arguments.extend(self.sample.map(|time| format!("--sample={time}")));
         arguments.extend(self.max_steps.map(|steps| format!("--max-steps={steps}")));
         arguments.extend(self.json.then(|| "--json".into()));
         let mut arguments: Vec<_> = arguments.into_iter().map(Into::into).collect();
@@ -58,6 +62,13 @@ pub fn setting(text: &str) -> Result<(String, String), &'static str> {
 /// Reads a simulated time.
 pub fn time(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|time| *time >= 0.0).ok_or("a time is a number of at least 0, or inf")
+}
+
+fn interval(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|time: &f64| time.is_normal() && *time > 0.0)
+        .ok_or("the time between samples is a number above 0")
 }
 
 /// Makes the first Ctrl-C raise the returned flag, and the second end the process.

@@ -70,11 +70,17 @@ pub struct Counts {
 
 impl Timed {
     /// Each variable as `component.name`.
-    pub fn flat_variables(&self) -> impl Iterator<Item = (String, &Data)> {
-        self.variables.iter().flat_map(|(component, record)| {
-            record.entries().iter().map(move |(name, value)| (format!("{component}.{name}"), value))
-        })
+    pub fn flat_variables(&self) -> impl Iterator<Item = (String, Data)> {
+        self.variables.iter().cloned().flat_map(flattened)
     }
+}
+
+/// The fields that are shown, each after the name of its component, if that has one.
+fn flattened((component, record): (Text, Data)) -> impl Iterator<Item = (String, Data)> {
+    let fields = if let Data::Map(fields) = record { fields } else { Vec::new() };
+    let dot = if component.is_empty() { "" } else { "." };
+    let shown = fields.into_iter().filter(|(name, _)| crate::trace::is_shown(name));
+    shown.map(move |(name, value)| (format!("{component}{dot}{name}"), value))
 }
 
 impl Counts {
@@ -98,10 +104,7 @@ impl Report {
         as_json: bool,
         components: impl Iterator<Item = (Text, Data)>,
     ) -> io::Result<()> {
-        let variables = components.flat_map(|(component, record)| {
-            let fields = if let Data::Map(fields) = record { fields } else { Vec::new() };
-            fields.into_iter().map(move |(name, value)| (format!("{component}.{name}"), value))
-        });
+        let variables = components.flat_map(flattened);
         if as_json { self.write_json(out, variables) } else { self.write_text(out, variables) }
     }
 

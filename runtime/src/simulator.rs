@@ -24,6 +24,11 @@ pub trait Simulator: Sized {
 
     fn set_end_time(&mut self, time: f64);
 
+    /// Sets the time between the samples in a trace.
+    fn set_sample(&mut self, _interval: f64) -> Result<(), Fault> {
+        Err(Fault::new("this formalism takes no samples"))
+    }
+
     /// Does what comes before the first event and may fail like one. The first `step` calls it too.
     fn start(&mut self) -> Result<(), Fault> {
         Ok(())
@@ -81,6 +86,7 @@ fn run<S: Simulator>(options: &RunOptions) -> Result<Stop, Box<dyn Error>> {
     if let Some(time) = options.until {
         simulator.set_end_time(time);
     }
+    options.sample.map(|interval| simulator.set_sample(interval)).transpose()?;
     let mut trace = options.trace.as_deref().map(TraceFile::create).transpose()?;
     let output = options.output.as_deref().map(OutputFile::create).transpose()?;
     let stop = advance(&mut simulator, options.max_steps.unwrap_or(u64::MAX), trace.as_mut())?;

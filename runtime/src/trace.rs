@@ -16,12 +16,18 @@ pub struct Row {
     pub value: Option<Data>,
 }
 
+/// Traces and reports leave out a variable whose name is empty or starts with `__`.
+pub fn is_shown(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with("__")
+}
+
 impl Row {
     /// The rows for a named value: one, or one for each field if it is a record or a map.
     /// A field's name follows the value's after a dot, or stands alone if that is empty.
     pub fn expand(self, rows: &mut Vec<Row>) {
         let Some(Data::Map(fields)) = self.value else { return rows.push(self) };
-        for (field, value) in fields {
+        for (field, value) in fields.into_iter().filter(|(field, _)| !self.name.is_empty() || is_shown(field))
+        {
             let name = if self.name.is_empty() { field } else { format!("{}.{field}", self.name).into() };
             let (component, kind) = (self.component.clone(), self.kind.clone());
             Row { time: self.time, component, kind, name, value: Some(value) }.expand(rows);

@@ -74,7 +74,7 @@ tables:
               value: run(outlet.value, class.variables, class.parameters, sent.parameters, 0, port.type)
 
 implements:
-  (metamodel): c186973f08980aa4
+  (metamodel): 192290ce8188e47b
   FindStray: fc56bd9ff544f57e
   DropInput: 3a3f3b0e4ea87b18
   BecomeHost: c215a57e23d1e8c2

@@ -16,6 +16,7 @@ files:
   - src/load.rs
   - src/look_ahead.rs
   - src/population.rs
+  - src/readings.rs
   - src/routes.rs
   - src/save.rs
   - src/select.rs
@@ -71,9 +72,26 @@ tables:
         order: {min: position(listed)}
         records: {message: port.type}
       output_ports:
-        match: (class)-[listed:outputs]->(port:Terminal)
+        match: (class)-[listed:outputs]->(port:Output)
         order: {min: position(listed)}
         records: {message: port.type}
+        tables:
+          address:
+            where: "!is_blank(port.address)"
+            label: ${id(port)}
+            code: {address: "run(port.address, port.type)"}
+      readings:
+        where: "!is_blank(class.readings)"
+        label: ${id(class)}
+        code: {readings: "run(class.readings, class.state, class.parameters)"}
+      next_times:
+        match: (class)-[:phases*]->(behaviour:Behaviour)
+        injective: false
+        where: "!is_blank(behaviour.next_time)"
+        label: ${id(behaviour)}
+        values: {node: behaviour}
+        places: {place: behaviour.next_time}
+        code: {next_time: "run(behaviour.next_time, class.state, class.parameters, 0, 0)"}
       plain:
         doc: One row, for a class that has no phases.
         unless: (class)-[:phases]->()
@@ -127,11 +145,13 @@ tables:
         places: {place: class.choose}
         code: {choose: "run(class.choose, class.parameters, [\"\"], 0)"}
       parts:
+        doc: Components and couplings that have no code are only data.
         match: (class)-[listed:components]->(part:Component)-[:of]->(kind:Class)
         injective: false
+        where: "!is_blank(part.count) || !is_blank(part.parameters)"
         order: {min: position(listed)}
         label: ${id(part)}
-        values: {id: id(part)}
+        values: {node: part, id: id(part)}
         records: {defaults: kind.parameters}
         places: {place: part}
         code: {parameters: "run(part.parameters, class.parameters, 0, kind.parameters)"}
@@ -170,6 +190,9 @@ tables:
               (class)-[:outputs]->(port:Terminal {name: k.target_port})
             where: k.target == ""
             else: to_member
+        where: |
+          k.change != "none" || !is_blank(k.count) || !is_blank(k.source_index) || !is_blank(k.target_index)
+            || !is_blank(k.when) || !is_blank(k.translate)
         order: {min: rank(k)}
         label: ${id(k)}
         values: {node: k, id: id(k)}
@@ -202,21 +225,21 @@ tables:
             code: {translate: "run(k.translate, class.parameters, sent, 0, 0, 0, 0, received)"}
 
 implements:
-  (metamodel): a69379997a0356e0
+  (metamodel): 62bc79c17770e6ce
   IsClassic: d0a393fb804f5f51
   AdvanceClock: 788c8ea3273042ae
   CollectFromAll: 586a7c2a985a6ae9
-  SelectByFunction: a52e31e82682aea5
+  SelectByFunction: 8304ba21cc845e50
   SelectByPriority: 011dfc5df2796833
-  SendOutput: eda3a7dfeb09ab08
-  Route: 5b59b32235596abd
+  SendOutput: be674be749da91d5
+  Route: a6efb8b21e7db544
   TriggerReceiver: 488223f6233316a2
   SuspectLoop: 3abd19b0179042df
-  StopLoop: 0b6a2210fa84bb70
-  TakeTimeout: 498e39d351d32f84
-  TakeReception: 4622729f6745a19b
+  StopLoop: cb2808e06b0c06e9
+  TakeTimeout: 6e3e295290257a5c
+  TakeReception: 3771c2bb25d28e03
   FillBag: 34ad8dfcc9b23574
-  MakeTransition: c68ee4ab17160d22
+  MakeTransition: 4ee64d2be269790c
   Reschedule: 9bb04f3ba566caed
   main: 15f72a9ef7886bf5
   simulate: 3acf6f219f78eee6
@@ -225,28 +248,28 @@ implements:
   react: cff8d4d49e663dfe
   before_output: 2e38e77b22c314a4
   before_transitions: 2e38e77b22c314a4
-  DeclareBags: 3ddff83214f404f3
+  DeclareBags: d88fe690b1bd29d4
   PlantTop: 7af5f7719244d3aa
   AdoptTop: f1a2d49ad31b4bda
   MissTop: 404f8ac4e6d4d07f
-  PickSeed: b1d83d831a4e617b
+  PickSeed: 901a5be71bfb8430
   PlugOutput: 134749a53e13b2b3
   PlugInput: 1bffb199a1f92f04
-  BecomeCoordinator: 8d564e37086b4f5e
+  BecomeCoordinator: f5e177b1eeee3909
   BecomeSimulator: 0086cd34eeb412e9
-  EnterFirstPhase: d2bb973d9444ee2b
-  Start: d8bc5c9cbe2f1f3e
+  EnterFirstPhase: bf551907b3cd8b6e
+  Start: a870086b2eae42eb
   FinishGrowing: 24e8b5050818bb09
-  AddressWire: 6916514e5e9ed10c
-  ConfirmMember: 0c59a49ef5587e1a
+  AddressWire: e7a77868e46c6846
+  ConfirmMember: 0dcedbd4a8128b64
   PlugNewWire: 93275f1bab1a932d
   CreateControl: 887c92442ba663f0
   FastenWire: e45dad6880866dd1
   HasRequest: 7c774ad8a4848bd9
-  Disconnect: ef4a761222ad3408
-  RemoveMember: 9e5d4204f6e4a56c
-  AddMember: 158bdef7157222bb
-  Connect: 1abdae72c6eeefc3
+  Disconnect: 98df7aaf2ba9eb23
+  RemoveMember: a0058562d6630da0
+  AddMember: eb7fbd91c6d85a82
+  Connect: 8f79a7e78a8dc363
   initialise: 80f47572f3cbd400
   declare_bags: f17f7cdba88f3bac
   grow: b99924e5069c803b

@@ -1,6 +1,7 @@
 //! The examples in the README and in `docs/` work.
 //!
-//! A `yaml` block that starts with `# NAME` is that file. In an `sh` block each `graphwright`
+//! A `yaml` block that starts with `# NAME` is that file, as is an `x` block with `// NAME`.
+//! In an `sh` block each `graphwright`
 //! command must succeed. In a `console` block it must print what follows it.
 
 use crate::folder::{Folder, finish, in_repository, repository_file};
@@ -15,8 +16,10 @@ fn try_page(page: &str) -> usize {
     };
     for (language, body) in text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
     {
-        match (language, body.strip_prefix("# ").and_then(|rest| rest.split_once('\n'))) {
-            ("yaml", Some((name, file))) => folder.write(name, &format!("# {name}\n{file}\n")),
+        let named =
+            body.strip_prefix("# ").or(body.strip_prefix("// ")).and_then(|rest| rest.split_once('\n'));
+        match (language, named) {
+            ("yaml" | "x", Some((name, _))) => folder.write(name, &format!("{body}\n")),
             ("sh", _) => {
                 commands +=
                     body.lines().filter_map(command).map(|mut command| finish(0, &mut command)).count()

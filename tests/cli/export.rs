@@ -153,3 +153,13 @@ nodes:
     folder.run(0, &["run", "model.yaml", "--native", "-o", "state.yaml"]);
     assert_eq!(folder.json(0, &["run", "state.yaml"])["variables"], outcome.report["variables"]);
 }
+
+#[test]
+fn exports_of_different_formalisms_can_follow_one_another_in_a_folder() {
+    let (folder, efp) = (Folder::with(&[]), in_repository("models/devs/efp.yaml"));
+    for model in [MACHINES, &efp, MACHINES] {
+        folder.run(0, &["export", model, "-o", "out"]);
+    }
+    folder.run(0, &["export", MACHINES, "-o", "fresh"]);
+    assert_eq!(folder.list("out/src"), folder.list("fresh/src"));
+}

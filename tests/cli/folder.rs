@@ -100,6 +100,8 @@ impl Folder {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_graphwright"));
         command.current_dir(&self.0).args(arguments).env("NO_COLOR", "1").env("GRAPHWRIGHT_CACHE", CACHE);
+        // Tests build scores of programs, and run each only briefly.
+        command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "4");
         command
     }
 

@@ -422,3 +422,28 @@ fn a_file_that_only_looks_like_a_frame_stops_the_run() {
     assert_eq!(folder.list("frames"), ["frame-0001.dot"]);
     assert_eq!(folder.read("frames/frame-0001.dot"), "mine");
 }
+
+#[test]
+fn a_rule_shows_implied_types_and_nested_conditions() {
+    let rules = "metamodel: petri
+checks:
+  Odd:
+    match: (t:Transition)-[:takes|gives]->(p)
+    unless: {match: '(u)-[:takes]->(p)', unless: '(u)-[:gives]->()'}";
+    let folder = Folder::with(&[("rules.yaml", rules)]);
+    let dot = folder.dot(&["rules.yaml"]);
+    assert_shows(&folder.texts("out.svg"), &["p : Place", "u : Transition", ": Place"]);
+    assert!(!dot.contains("dashed"));
+    let indent =
+        |title: &str| dot.lines().find(|line| line.contains(&format!("<b>{title}</b>"))).unwrap().find('g');
+    assert!(indent("NAC of NAC") > indent("NAC") && indent("NAC") == indent("match"));
+}
+
+#[test]
+fn a_class_diagram_calls_an_enum_by_its_name() {
+    let text =
+        "name: lamps\nenums: {Colour: [red, green]}\ntypes: {Lamp: {attributes: {past: list<Colour>}}}";
+    let folder = Folder::with(&[("lamps.yaml", text)]);
+    folder.dot(&["lamps.yaml"]);
+    assert_shows(&folder.texts("out.svg"), &["past : list<Colour>", "«enum»", "Colour", "green"]);
+}

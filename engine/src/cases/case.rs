@@ -87,8 +87,21 @@ impl<'a> Case<'a> {
         read_arguments(callee, entry?.1, &self.given("with")?, model).map_err(explained)
     }
 
+    /// A model that runs as another is lowered first, so that what is expected concerns the result.
     fn judge(&self, formalism: &Formalism, library: &Library) -> Judgement {
-        let (mut model, program) = (self.start(formalism, library)?, self.fields.get("run"));
+        let model = self.start(formalism, library)?;
+        match formalism.lowering()?.filter(|_| self.fields.get("run").is_some()) {
+            Some(lowering) => {
+                formalism.admit(&model)?;
+                let (formalism, model) = lowering.apply(&model)?;
+                self.judge_model(&formalism, model, library)
+            }
+            None => self.judge_model(formalism, model, library),
+        }
+    }
+
+    fn judge_model(&self, formalism: &Formalism, mut model: Model, library: &Library) -> Judgement {
+        let program = self.fields.get("run");
         let target = formalism.target().filter(|_| program.is_some());
         let expectation = Expectation::read(self.expect, formalism, target.unwrap_or(formalism), library)?;
         if self.fields.flag("fix")? {
@@ -100,7 +113,7 @@ impl<'a> Case<'a> {
         }
         let mut problems = Vec::new();
         if let Some(program) = program {
-            self.admit(formalism, &model, library)?;
+            formalism.admit(&model)?;
             let (run, rows) = self.perform(program, formalism, model, &expectation)?;
             if let Some(problem) = expectation.judge_stop(&run, &self.name.span()) {
                 return Ok(self.stopped_otherwise(&run, expectation.stop, problem));
@@ -116,20 +129,12 @@ impl<'a> Case<'a> {
         Ok((if passes { Verdict::Passed } else { Verdict::Failed }, problems))
     }
 
-    /// Refuses what `run` refuses. The rules of a transformation lack the checks of its source.
-    fn admit(&self, formalism: &Formalism, model: &Model, library: &Library) -> Result<(), Diagnostics> {
-        if let Some(own) = formalism.metamodel.documents.last().filter(|_| formalism.target().is_some()) {
-            let source = Formalism::read(own.clone(), &[], library)?;
-            source.admit(&self.start(&source, library)?)?;
-        }
-        formalism.admit(model).map(drop)
-    }
-
     fn start(&self, formalism: &Formalism, library: &Library) -> Result<Model, Diagnostics> {
         let error = || {
             self.name.error("this case has no start model").with_hint("add `model` with a path, or `nodes`")
         };
-        Ok(models::read(self.fields, &formalism.metamodel, library)?.ok_or_else(error)?)
+        let read = |metamodel: &_| Ok(models::read(self.fields, metamodel, library)?.ok_or_else(error)?);
+        if self.fields.get("run").is_some() { formalism.read_model(read) } else { read(&formalism.metamodel) }
     }
 
     fn perform(

@@ -3,7 +3,7 @@
 use super::key_span;
 use crate::formalism::{Formalism, referenced_metamodel, rule_file};
 use crate::metamodel::Metamodel;
-use crate::model::{Detail, Model};
+use crate::model::{Detail, Model, Syntax};
 use crate::text::yaml::{Document, Fields, Node};
 use crate::text::{Diagnostics, Library, Location, Result, SourceFile};
 use graphwright_runtime::document::Format;
@@ -52,6 +52,15 @@ pub(super) fn read(
             return Err(error.with_hint("keep one of them").into());
         }
     };
+    if let Some(syntax) = Syntax::of(path.text("a path")?.as_ref(), library) {
+        if metamodel.own_document().root().get("name").and_then(Node::scalar) != Some(syntax.metamodel) {
+            return Err(path
+                .error(format!("this is a model of `{}`, not of `{}`", syntax.metamodel, metamodel.name))
+                .into());
+        }
+        library.read(&location(path)?).map_err(|error| error.at(&path.span()))?;
+        return (syntax.read)(&location(path)?, metamodel).map(Some);
+    }
     let document = library.document(&location(path)?).map_err(|error| error.at(&path.span()))?;
     if let Some(reference) = document.root().get("metamodel") {
         let name = |document: &Document| document.root().get("name").and_then(Node::scalar).map(String::from);

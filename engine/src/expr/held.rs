@@ -7,6 +7,10 @@ use crate::value::{Code, Shape, Signature, Type};
 /// `shapes` has the shape of each record in the signature's scope, and last that of the record to
 /// fill in, if the result is one. The routine takes the arguments and then that record.
 pub fn compile_held(code: &Code, signature: &Signature, shapes: &[Shape]) -> Result<Routine> {
+    compile(code, signature, shapes).map_err(code.0.reword)
+}
+
+fn compile(code: &Code, signature: &Signature, shapes: &[Shape]) -> Result<Routine> {
     let ((ast, own), mut functions) = (parse_script(&code.0)?, Functions::default());
     for prelude in &code.0.preludes {
         functions.extend(parse_functions(prelude)?);

@@ -1,6 +1,6 @@
 //! The one typed form of all code. Names are resolved, and every conversion is explicit.
 
-use super::{Builtin, Mutator};
+use super::{Builtin, HostFunction, Mutator};
 use crate::ids::{AttributeId, Direction, EdgeTypeId, Register};
 use crate::text::Span;
 use crate::value::{Signature, Type, Value};
@@ -195,6 +195,7 @@ pub enum GraphFunction {
     TypeText,
     /// The one value of a record, as the last argument of `Trace`.
     Unwrap,
+    Host(&'static HostFunction),
 }
 
 impl Comparison {
@@ -339,6 +340,7 @@ impl Expr {
                     GraphFunction::Neighbour(_)
                         | GraphFunction::Fail { .. }
                         | GraphFunction::Fill
+                        | GraphFunction::Host(_)
                         | GraphFunction::Lists
                         | GraphFunction::Items
                         | GraphFunction::TypeText

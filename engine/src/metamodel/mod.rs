@@ -136,12 +136,16 @@ pub struct Time {
     pub inner_holders: Vec<NodeTypeId>,
     pub clock: AttributeId,
     pub end: AttributeId,
+    /// The time between samples, which the rules act on.
+    pub sample: Option<AttributeId>,
     /// The names of the rules whose applications count as events.
     pub events: Vec<(String, Span)>,
     /// The attribute of the clock's node in which the rules count events themselves.
     pub counter: Option<AttributeId>,
     /// The attributes that a run reports, each on the nodes of one type.
     pub variables: Vec<(NodeTypeId, AttributeId)>,
+    /// A type whose nodes report further numbers: the lists of their labels and of their values.
+    pub readings: Option<(NodeTypeId, [AttributeId; 2])>,
 }
 
 impl Metamodel {
@@ -240,6 +244,11 @@ impl Metamodel {
             }
             _ => Ok(found),
         }
+    }
+
+    /// Its own file, which comes after those that it extends.
+    pub fn own_document(&self) -> &Arc<Document> {
+        self.documents.last().expect("a metamodel is read from a file")
     }
 
     /// The value of a top-level key in the last file that has it.

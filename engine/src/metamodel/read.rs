@@ -9,10 +9,10 @@ use indexmap::{IndexMap, IndexSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use std::sync::Arc;
 
-pub const TIME_KEYS: [&str; 4] = ["clock", "end", "events", "variables"];
-pub const METAMODEL_KEYS: [&str; 12] = [
+pub const TIME_KEYS: [&str; 6] = ["clock", "end", "sample", "events", "variables", "readings"];
+pub const METAMODEL_KEYS: [&str; 13] = [
     "name", "doc", "extends", "rules", "types", "enums", "records", "code", "time", "strict", "view",
-    "export",
+    "export", "runs_as",
 ];
 pub const TYPE_KEYS: [&str; 10] =
     ["doc", "abstract", "extends", "count", "attributes", "edges", "view", "anonymous", "short", "spellings"];
@@ -150,12 +150,42 @@ impl Metamodel {
         let events = fields.items("events").filter(|_| counter.is_none()).map(rule).collect::<Result<_>>()?;
         let variables = fields.items("variables").map(|path| self.attribute_path(path));
         let variables = variables.collect::<Result<_>>()?;
+        let typed = |path: Node<'_>, ty: Type| match self.attribute_path(path)? {
+            (owner, attribute) if self[attribute].ty == ty => Ok((owner, attribute)),
+            _ => Err(path.error(format!("this attribute must have the type {ty}"))),
+        };
+        let sample = match fields
+            .get("sample")
+            .map(|path| typed(path, Type::Float).map(|it| (path, it)))
+            .transpose()?
+        {
+            Some((path, (owner, _))) if owner != holder => {
+                return Err(path.error("`sample` is an attribute of the clock's type").into());
+            }
+            found => found.map(|(_, (_, attribute))| attribute),
+        };
+        let readings = match fields.items("readings").collect::<Vec<_>>()[..] {
+            [] => None,
+            [labels, values] => {
+                match (typed(labels, Type::list(Type::Str))?, typed(values, Type::list(Type::Float))?) {
+                    ((owner, labels), (other, values)) if owner == other => Some((owner, [labels, values])),
+                    _ => {
+                        return Err(values
+                            .error("the labels and the values are attributes of one type")
+                            .into());
+                    }
+                }
+            }
+            [first, ..] => {
+                return Err(first.error("`readings` is two attributes: the labels and the values").into());
+            }
+        };
         let clocks = self.documents.iter().filter_map(|document| document.root().get("time")?.get("clock"));
         let holders: IndexSet<_> =
             clocks.filter_map(|path| Some(self.attribute_path(path).ok()?.0)).collect();
         let is_inner = |&ty: &NodeTypeId| ty != holder && self[ty].count.min > 0 && !self[ty].is_abstract;
         let inner_holders = holders.into_iter().filter(is_inner).collect();
-        Ok(Time { holder, inner_holders, clock, end, events, counter, variables })
+        Ok(Time { holder, inner_holders, clock, end, sample, events, counter, variables, readings })
     }
 
     fn attribute_path(&self, node: Node<'_>) -> Result<(NodeTypeId, AttributeId)> {

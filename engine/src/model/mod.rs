@@ -6,12 +6,14 @@ mod functions;
 mod history;
 mod members;
 mod read;
+mod syntax;
 mod target;
 mod write;
 
 pub use files::MODEL_KEYS;
 pub use history::Snapshot;
 pub use read::STATE_KEYS;
+pub use syntax::{Builder, Syntax};
 pub use write::Detail;
 
 use crate::graph::Graph;
@@ -69,6 +71,11 @@ impl Model {
         )
     }
 
+    /// The files that it was read from.
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.origin.iter().flat_map(|origin| &origin.files).map(|(_, file)| file)
+    }
+
     /// The node with this id.
     pub fn find(&self, id: &str) -> Option<NodeId> {
         self.graph.nodes_of(self.metamodel().any_node()).find(|&node| self.graph.name(node) == id)
@@ -76,7 +83,11 @@ impl Model {
 
     /// Where a node, an edge or a piece of code is written; for anything else, the whole model.
     pub fn place_of(&self, value: &Value) -> Option<Span> {
-        let origin = self.origin.as_ref()?;
+        let Some(origin) = &self.origin else {
+            // Code that a transformation has passed on still knows where it was written.
+            let Value::Code(code) = value else { return None };
+            return Some(code.0.span.clone()).filter(|span| !span.range().is_empty());
+        };
         let written = match value {
             Value::Code(code)
                 if origin.files.iter().any(|(_, file)| Arc::ptr_eq(&code.0.span.file, file)) =>
@@ -129,7 +140,15 @@ impl Model {
             .is_some()
     }
 
-    /// Each component with its record of reported variables.
+    /// False if the formalism takes no samples.
+    pub fn set_sample(&mut self, interval: f64) -> bool {
+        let place = self.clock().zip(self.metamodel().time.as_ref().and_then(|time| time.sample));
+        place
+            .map(|(clock, sample)| self.graph.set(Element::Node(clock), sample, Value::Float(interval)))
+            .is_some()
+    }
+
+    /// Each component with its record of reported variables. Readings follow, without a component.
     pub fn variables(&self) -> Vec<(Text, Data)> {
         let metamodel = self.metamodel();
         let mut variables = Vec::new();
@@ -140,6 +159,14 @@ impl Model {
                     single => Data::map([(&metamodel[attribute].name, single.to_data())]),
                 };
                 variables.push((self.graph.alias(node), record));
+            }
+        }
+        if let Some((ty, lists)) = metamodel.time.as_ref().and_then(|time| time.readings) {
+            for node in self.graph.nodes_in_order(metamodel[ty].concrete) {
+                let [labels, values] = lists.map(|list| self.graph.get(Element::Node(node), list).as_list());
+                let readings =
+                    labels.iter().zip(values.iter()).map(|(label, value)| (label.as_text(), value.to_data()));
+                variables.extend((!labels.is_empty()).then(|| (Text::default(), Data::map(readings))));
             }
         }
         variables

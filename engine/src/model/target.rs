@@ -1,8 +1,8 @@
-//! Puts a model into the graph of a transformation, and takes the result out.
+//! Puts a model into the graph of a transformation, and takes the result out of it.
 
 use super::Model;
 use crate::graph::Graph;
-use crate::ids::{AttributeId, Direction, Element};
+use crate::ids::{AttributeId, Direction, Element, NodeId};
 use crate::metamodel::{Metamodel, Target};
 use crate::value::Value;
 use graphwright_runtime::Text;
@@ -11,24 +11,31 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 impl Model {
-    /// This model as one of `joint`, the metamodel of a transformation that starts from it.
+    /// This model in the `joint` metamodel of a transformation from its own.
     pub fn lift(&self, joint: &Arc<Metamodel>) -> Model {
-        let (own, mut graph) = (&self.graph, Graph::new(joint.clone()));
+        let (own, old, mut graph) = (self.metamodel(), &self.graph, Graph::new(joint.clone()));
         let values = |owner, attributes: &IndexMap<Text, AttributeId>| {
-            attributes.values().map(|&id| (joint[id].slot, own.get(owner, id).clone())).collect::<Vec<_>>()
+            attributes.values().map(|&id| (joint[id].slot, old.get(owner, id).clone())).collect::<Vec<_>>()
         };
-        let (nodes, mut copies) = (own.nodes_in_order(self.metamodel().any_node()), FxHashMap::default());
-        for &node in &nodes {
-            let ty = own.type_of(node);
-            copies.insert(node, graph.create_node(ty, values(Element::Node(node), &joint[ty].attributes)));
+        let nodes = old.nodes_in_order(own.any_node());
+        let copy = |&node: &NodeId| {
+            let ty = old.type_of(node);
+            (node, graph.create_node(ty, values(Element::Node(node), &own[ty].attributes)))
+        };
+        let copies: FxHashMap<_, _> = nodes.iter().map(copy).collect();
+        let mut edges: Vec<_> = nodes.iter().flat_map(|&node| old.all_edges(node, Direction::Out)).collect();
+        // Places are kept by the ids of edges, which reading gave out in order.
+        edges.sort();
+        for edge in edges {
+            let (ty, ends) = (old.edge_type(edge), [old.source(edge), old.target(edge)]);
+            graph.create_edge(
+                ty,
+                ends.map(|end| copies[&end]),
+                values(Element::Edge(edge), &own[ty].attributes),
+            );
         }
-        for edge in nodes.iter().flat_map(|&node| own.all_edges(node, Direction::Out)) {
-            let (ty, ends) = (own.edge_type(edge), [own.source(edge), own.target(edge)]);
-            let values = values(Element::Edge(edge), &joint[ty].attributes);
-            graph.create_edge(ty, ends.map(|end| copies[&end]), values);
-        }
-        graph.name_nodes(nodes.iter().map(|&node| own.name(node)).collect(), own.fresh());
-        Model { streams: self.streams.clone(), ..Model::new(graph) }
+        graph.name_nodes(nodes.iter().map(|&node| old.name(node)).collect(), old.fresh());
+        Model { graph, streams: self.streams.clone(), origin: self.origin.clone() }
     }
 
     /// The nodes and edges of the target, as a model of it. A node whose type has a `from_id`

@@ -1,11 +1,11 @@
 //! Writes a model with every node at the top level, under its full id.
 
-use super::Model;
+use super::{Model, Syntax};
 use crate::ids::{AttributeId, Direction, EdgeId, Element, NodeId};
-use crate::text::Location;
+use crate::text::{Diagnostic, Diagnostics, Location};
 use crate::value::{Type, Value};
 use graphwright_runtime::document::{Format, Header, write_model};
-use graphwright_runtime::output::OutputFile;
+use graphwright_runtime::output::{OutputFile, write_file};
 use graphwright_runtime::{Data, Text, ToData};
 use std::io::{self, Write};
 use std::path::Path;
@@ -24,12 +24,25 @@ pub(super) fn last_part(id: &str) -> &str {
 }
 
 impl Model {
-    /// Writes the file whole or not at all, as JSON if its name ends in `.json`.
-    pub fn save(&self, path: &Path) -> io::Result<()> {
+    /// Writes the file whole or not at all, as JSON if its name ends in `.json`, or in the [`Syntax`]
+    /// that has its ending.
+    pub fn save(&self, path: &Path) -> Result<(), Diagnostics> {
+        if let Some(syntax) = Syntax::of(path, &self.metamodel().library) {
+            let (wanted, own) = (syntax.metamodel, &self.metamodel().name);
+            if wanted != own {
+                let error = Diagnostic::new(format!(
+                    "{} is the name of a model of `{wanted}`, and this is one of `{own}`",
+                    path.display()
+                ));
+                return Err(error.with_hint("end the name with `.yaml` or `.json`").into());
+            }
+            Diagnostics(self.nonconformities()).finish()?;
+            return Ok(write_file(path, (syntax.write)(self)?.as_bytes())?);
+        }
         let mut file = OutputFile::create(path)?;
         let folder = std::path::absolute(path)?.parent().and_then(|folder| folder.canonicalize().ok());
         self.write(&mut file, Format::of(path), Detail::Brief, folder.as_deref())?;
-        file.finish()
+        Ok(file.finish()?)
     }
 
     /// The path of the metamodel is relative to `folder`, or absolute if there is none.

@@ -22,6 +22,8 @@ pub struct Settings<'a> {
     pub seed: Option<u64>,
     /// The end time, in a timed formalism.
     pub until: Option<f64>,
+    /// The time between samples.
+    pub sample: Option<f64>,
     /// Counts events if the program has checkpoints and the metamodel has events, and otherwise
     /// rule applications, undone ones included.
     pub max_steps: Option<u64>,
@@ -59,6 +61,12 @@ impl Settings<'_> {
             let error =
                 Diagnostic::new(format!("an end time needs a clock, and the metamodel `{name}` has none"));
             return Err(error.with_hint("a limit on its steps ends any run"));
+        }
+        if self.sample.is_some_and(|interval| !model.set_sample(interval)) {
+            return Err(Diagnostic::new(format!(
+                "the metamodel `{}` takes no samples",
+                model.metamodel().name
+            )));
         }
         Ok(())
     }

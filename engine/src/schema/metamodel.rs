@@ -20,6 +20,7 @@ pub fn file() -> Json {
         ("time", time(), "Makes it a timed formalism."),
         ("strict", flag(), "Whether a model must pass its checks before it runs or is exported."),
         ("view", picture(), "Graphviz attributes for the whole picture."),
+        ("runs_as", text(), "The transformation whose result runs in place of a model."),
         ("export", text(), "The export templates: a bundled name or a path."),
     ];
     let definitions = [("type", value_type()), ("attribute", attribute())];
@@ -103,6 +104,8 @@ fn time() -> Json {
             items(text()),
             "The rules that count as events, or the `Type.attribute` that counts them.",
         ),
+        ("sample", attribute(), "The float of the same type that `--sample` sets."),
+        ("readings", items(attribute()), "A list of labels and a list of floats, which a run also reports."),
         ("variables", items(attribute()), "What a run reports, each as `Type.attribute`."),
     ];
     fields(&TIME_KEYS, &["clock", "end"], &keys)
@@ -128,7 +131,8 @@ fn picture() -> Json {
         ("stacked", flag(), "Whether parts that no edge joins stand under one another."),
         ("lanes", flag(), "Whether an edge that leads back from port to port goes round in a straight lane."),
         ("prepare", text(), "A program that runs on a copy of a model before that is drawn."),
-        ("rules", items(text()), "Rule files that only `prepare` uses. One may be a transformation."),
+        ("named", map_of(text()), "Programs that `render --view` runs in place of `prepare`, by name."),
+        ("rules", items(text()), "Rule files that only these programs use. One may be a transformation."),
     ];
     fields(&VIEW_KEYS, &[], &keys)
 }
@@ -142,6 +146,8 @@ fn view(names: &[&str], target: Target) -> Json {
         ("dot", graphviz(target), "Graphviz attributes."),
         ("cluster", flag(), "Whether it is a frame even when it holds nothing."),
         ("port", words(["in", "out"]), "The end of its container at which the node sits."),
+        ("compartment", flag(), "Whether its text is a section of the node that holds it."),
+        ("graph", graphviz(Target::Graph), "Graphviz attributes of a picture that shows such a node."),
         ("group", text(), "Nodes with the same text here share a frame."),
         ("nest", flag(), "Whether the target is drawn inside the source."),
         ("inside", flag(), "Whether an arrow between a frame and what it holds stays within the frame."),

@@ -2,6 +2,7 @@
 
 use super::yaml::Document;
 use super::{Diagnostic, Result, SourceFile};
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -62,15 +63,37 @@ impl Location {
 /// The files that can be named without a path: `metamodels/NAME.yaml`,
 /// `templates/NAME/export.yaml`, and whatever those name.
 #[derive(Clone, Debug, Default)]
-pub struct Library(Arc<BTreeMap<PathBuf, String>>);
+pub struct Library {
+    files: Arc<BTreeMap<PathBuf, String>>,
+    additions: Vec<&'static (dyn Any + Send + Sync)>,
+}
 
 impl<P: Into<PathBuf>, T: Into<String>> FromIterator<(P, T)> for Library {
     fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
-        Self(Arc::new(files.into_iter().map(|(path, text)| (path.into(), text.into())).collect()))
+        let files = files.into_iter().map(|(path, text)| (path.into(), text.into()));
+        Self { files: Arc::new(files.collect()), additions: Vec::new() }
     }
 }
 
 impl Library {
+    /// Adds a `Syntax` or a `HostFunction`.
+    #[must_use]
+    pub fn with(mut self, addition: &'static (impl Any + Send + Sync)) -> Self {
+        self.additions.push(addition);
+        self
+    }
+
+    pub fn additions<T: Any>(&self) -> impl Iterator<Item = &'static T> {
+        self.additions.iter().filter_map(|addition| addition.downcast_ref())
+    }
+
+    pub fn has(&self, location: &Location) -> bool {
+        match location {
+            Location::Disk(path) => path.is_file(),
+            Location::Bundled(path) => self.files.contains_key(path),
+        }
+    }
+
     /// The metamodel that the file at `from` names.
     pub fn metamodel(&self, reference: &str, from: &Location) -> Result<Location> {
         self.find(reference, from, "metamodel", ("metamodels/", ".yaml"))
@@ -97,7 +120,7 @@ impl Library {
     }
 
     fn bundled(&self, path: PathBuf) -> Option<Location> {
-        self.0.contains_key(&path).then_some(Location::Bundled(path))
+        self.files.contains_key(&path).then_some(Location::Bundled(path))
     }
 
     fn find(&self, name: &str, from: &Location, what: &str, around: (&str, &str)) -> Result<Location> {
@@ -105,11 +128,13 @@ impl Library {
             return Ok(from.sibling(name));
         }
         let path = PathBuf::from([around.0, name, around.1].concat());
-        if self.0.contains_key(&path) {
+        if self.files.contains_key(&path) {
             return Ok(Location::Bundled(path));
         }
-        let names =
-            self.0.keys().filter_map(|path| path.to_str()?.strip_prefix(around.0)?.strip_suffix(around.1));
+        let names = self
+            .files
+            .keys()
+            .filter_map(|path| path.to_str()?.strip_prefix(around.0)?.strip_suffix(around.1));
         Err(Diagnostic::new(format!("there is no bundled {what} `{name}`"))
             .with_note(format!("a file of your own is named by its path, such as `{name}.yaml`"))
             .suggesting(name, names))
@@ -118,7 +143,7 @@ impl Library {
     pub fn read(&self, location: &Location) -> Result<Arc<SourceFile>> {
         let text = match location {
             Location::Disk(path) => read_limited(path),
-            Location::Bundled(path) => self.0.get(path).cloned().ok_or(io::ErrorKind::NotFound.into()),
+            Location::Bundled(path) => self.files.get(path).cloned().ok_or(io::ErrorKind::NotFound.into()),
         };
         let mut text = text.map_err(|error| {
             let diagnostic = Diagnostic::new(format!("cannot read {}: {error}", location.name()));

@@ -1,6 +1,6 @@
 //! A pattern or a piece of code, as YAML delivers it, that still knows its place in the file.
 
-use super::{Diagnostic, Span};
+use super::{Diagnostic, SourceFile, Span};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,6 +13,10 @@ pub struct Snippet {
     pub preludes: Vec<Arc<Snippet>>,
     /// Offsets in `text` and in the file from which the two run alike.
     anchors: Vec<(usize, usize)>,
+    /// For generated text, what each stretch stands for, by the offset at which it starts.
+    sources: Vec<(usize, Span)>,
+    /// Puts an error in generated code in the words of its source.
+    pub reword: fn(Diagnostic) -> Diagnostic,
     /// How YAML may have cut it short, which would explain a syntax error.
     pub(super) cut: Option<&'static str>,
 }
@@ -35,7 +39,26 @@ impl Snippet {
             }
             at += wanted.len_utf8();
         }
-        Self { text, span, preludes: Vec::new(), anchors, cut: None }
+        Self {
+            text,
+            span,
+            preludes: Vec::new(),
+            anchors,
+            sources: Vec::new(),
+            reword: |error| error,
+            cut: None,
+        }
+    }
+
+    /// Text that a front end has made of what is written at `sources`, which are in order of offset.
+    pub fn generated(
+        text: String,
+        sources: Vec<(usize, Span)>,
+        reword: fn(Diagnostic) -> Diagnostic,
+    ) -> Self {
+        let nowhere = || SourceFile::new("", "").span(0..0);
+        let span = sources.first().map_or_else(nowhere, |(_, span)| span.clone());
+        Self { text, sources, reword, ..Self::new("", span) }
     }
 
     /// As [`Snippet::new`], with text around it that is not in the file.
@@ -54,6 +77,10 @@ impl Snippet {
 
     /// Where a range of the text stands in the file.
     pub fn span_of(&self, range: Range<usize>) -> Span {
+        if !self.sources.is_empty() {
+            let after = self.sources.partition_point(|(offset, _)| *offset <= range.start);
+            return self.sources[after.saturating_sub(1)].1.clone();
+        }
         let start = self.file_offset(range.start);
         let last = self.text[range.clone()].char_indices().next_back();
         let end = last.map_or(start, |(at, c)| self.file_offset(range.start + at) + c.len_utf8());

@@ -4,7 +4,7 @@ use super::label::Label;
 use super::picture::{Arrow, Figure, Picture, style};
 use crate::ids::AttributeId;
 use crate::metamodel::{Attribute, Metamodel, Multiplicity, Owner};
-use crate::value::Value;
+use crate::value::{Type, Value};
 use graphwright_runtime::ToData;
 
 pub fn draw_metamodel(metamodel: &Metamodel) -> Picture {
@@ -32,13 +32,24 @@ pub fn draw_metamodel(metamodel: &Metamodel) -> Picture {
             settings.extend(style([("dir", "both"), ("arrowtail", "diamond"), ("arrowsize", "1")]));
         }
         let [targets, sources] = edge.counts;
+        // The number stands far enough to the side to clear a line in any direction.
         if sources != Multiplicity::default() {
-            settings
-                .extend(style([("taillabel", &format!("  {}  ", range(sources))), ("labeldistance", "1.6")]));
+            settings.extend(style([
+                ("taillabel", &range(sources)),
+                ("labeldistance", "2.4"),
+                ("labelangle", "-42"),
+            ]));
         }
         let title = format!(" {}{}", edge.name, bounds(targets));
         let label = Label::new(title, declarations(metamodel, Owner::Edge(id), edge.attributes.values()));
         picture.arrows.push(Arrow { ends: edge.ends.map(|end| end.index()), label, style: settings });
+    }
+    for (name, ty) in &metamodel.named_types {
+        let Type::Enum(named) = ty else { continue };
+        let values: String = named.values.iter().map(|value| format!("{value}\n")).collect();
+        let label = Label::new(format!("«enum»\n{name}"), values);
+        let paint = style([("fillcolor", "#fdf0d0"), ("margin", "0.12,0.06")]);
+        picture.add(Figure { name: name.clone(), label, style: paint, ..Figure::default() });
     }
     picture
 }
@@ -49,12 +60,25 @@ fn declarations<'a>(
     owner: Owner,
     all: impl Iterator<Item = &'a AttributeId>,
 ) -> String {
-    let declare = |Attribute { name, ty, default, .. }: &Attribute| match default {
-        _ if *default == ty.zero() => format!("{name} : {ty}\n"),
-        Value::Str(text) => format!("{name} : {ty} = \"{text}\"\n"),
-        _ => format!("{name} : {ty} = {}\n", default.show()),
+    let declare = |Attribute { name, ty, default, .. }: &Attribute| {
+        let declared = format!("{name} : {}", type_name(metamodel, *ty));
+        match default {
+            _ if *default == ty.zero() => format!("{declared}\n"),
+            Value::Str(text) => format!("{declared} = \"{text}\"\n"),
+            _ => format!("{declared} = {}\n", default.show()),
+        }
     };
     all.map(|&id| &metamodel[id]).filter(|attribute| attribute.owner == owner).map(declare).collect()
+}
+
+/// An enum goes by the name that the metamodel gives it.
+fn type_name(metamodel: &Metamodel, ty: Type) -> String {
+    match (ty, metamodel.named_types.iter().find(|(_, named)| **named == ty)) {
+        (Type::Enum(_), Some((name, _))) => name.clone(),
+        (Type::List(item), _) => format!("list<{}>", type_name(metamodel, *item)),
+        (Type::Map(item), _) => format!("map<{}>", type_name(metamodel, *item)),
+        _ => ty.to_string(),
+    }
 }
 
 /// Nothing for any number.

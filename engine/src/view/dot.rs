@@ -112,7 +112,11 @@ impl<'a> Writer<'a> {
             return self.cluster(index);
         }
         let mut settings = figure.style.clone();
-        let label = if figure.children.is_empty() {
+        let label = if figure.children.is_empty() && !figure.label.compartments.is_empty() {
+            // The table draws the outline, so that its lines reach it.
+            settings.extend(style([("shape", "plain"), ("style", "solid")]));
+            Id::Html(format!("<{}>", self.outlined(index, "cellspacing=\"0\" cellpadding=\"4\"")))
+        } else if figure.children.is_empty() {
             let title = if figure.side.is_some() || figure.is_text { Title::Plain } else { Title::Bold };
             label(&figure.label, &figure.style, NODE_FONT_SIZE, title)
         } else {
@@ -177,16 +181,18 @@ impl<'a> Writer<'a> {
         figures[index].children.iter().copied().filter(move |&child| figures[child].side == side)
     }
 
-    /// The body of a figure between its two lines of ports.
-    fn table_with_ports(&self, index: usize) -> String {
+    /// The label of a figure as a table in its colours.
+    fn outlined(&self, index: usize, spacing: &str) -> String {
         let figure = &self.picture.figures[index];
         let rounded = figure.style.get("style").is_some_and(|style| style.contains("rounded"));
-        let frame = format!(
-            "{}{} cellborder=\"0\" cellspacing=\"2\" cellpadding=\"2\"",
-            painted(&figure.style),
-            if rounded { " style=\"rounded\"" } else { "" }
-        );
-        let body = figure.label.table(font_size(&figure.style, NODE_FONT_SIZE), Title::Bold, &frame);
+        let corners = if rounded { " style=\"rounded\"" } else { "" };
+        let frame = format!("{}{corners} cellborder=\"0\" {spacing}", painted(&figure.style));
+        figure.label.table(font_size(&figure.style, NODE_FONT_SIZE), Title::Bold, &frame)
+    }
+
+    /// The body of a figure between its two lines of ports.
+    fn table_with_ports(&self, index: usize) -> String {
+        let body = self.outlined(index, "cellspacing=\"2\" cellpadding=\"2\"");
         let mut parts = [self.ports(index, Side::First), Some(body), self.ports(index, Side::Last)];
         if matches!(self.compass[0], "e" | "s") {
             parts.reverse();

@@ -13,11 +13,13 @@ pub struct Label {
     pub details: String,
     /// The details keep their columns.
     pub is_code: bool,
+    /// Further sections, each under a line, with its title as a heading.
+    pub compartments: Vec<Label>,
 }
 
 impl Label {
     pub fn new(title: impl Into<String>, details: impl Into<String>) -> Self {
-        Self { title: title.into(), details: details.into(), is_code: false }
+        Self { title: title.into(), details: details.into(), ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -25,22 +27,29 @@ impl Label {
     }
 
     pub fn has_details(&self) -> bool {
-        !self.details.trim().is_empty()
+        !self.details.trim().is_empty() || !self.compartments.is_empty()
     }
 
     /// A table of the title and the details. `frame` has the attributes of the table.
     pub fn table(&self, font_size: f64, title: Title, frame: &str) -> String {
         let (start, end) = if title == Title::Plain { ("", "") } else { ("<b>", "</b>") };
         let heading: Vec<_> = lines(&self.title).map(|line| [start, &html(&line), end].concat()).collect();
-        let details: String = lines(&self.details).map(|line| html(&line) + "<br align=\"left\"/>").collect();
+        let (details, size) = (flush_left(&self.details), font_size - 1.5);
         let align = if title == Title::FlushLeft { " align=\"left\"" } else { "" };
         let mut rows = String::new();
         if !heading.is_empty() {
             rows += &format!("<tr><td{align}>{}</td></tr>", heading.join("<br/>"));
         }
         if !details.is_empty() {
-            let (size, face) = (font_size - 1.5, if self.is_code { " face=\"Courier\"" } else { "" });
+            let face = if self.is_code { " face=\"Courier\"" } else { "" };
             rows += &format!("<tr><td{align}><font point-size=\"{size}\"{face}>{details}</font></td></tr>");
+        }
+        for compartment in self.compartments.iter().filter(|compartment| !compartment.is_empty()) {
+            let heading = lines(&compartment.title)
+                .map(|line| format!("<font color=\"#5b6670\"><i>{}</i></font>{LINE_END}", html(&line)));
+            let text = heading.chain([flush_left(&compartment.details)]).collect::<String>();
+            rows += if rows.is_empty() { "" } else { "<hr/>" };
+            rows += &format!("<tr><td align=\"left\"><font point-size=\"{size}\">{text}</font></td></tr>");
         }
         format!("<table {frame}>{}</table>", if rows.is_empty() { "<tr><td></td></tr>" } else { &rows })
     }
@@ -67,6 +76,12 @@ pub fn painted(style: &Style) -> String {
 
 /// The colour of lines that have none of their own.
 pub const INK: &str = "#3d4752";
+
+const LINE_END: &str = "<br align=\"left\"/>";
+
+fn flush_left(text: &str) -> String {
+    lines(text).map(|line| html(&line) + LINE_END).collect()
+}
 
 /// The lines that are not blank, so that a template can leave one out, cut to a size that fits.
 fn lines(text: &str) -> impl Iterator<Item = String> {

@@ -15,10 +15,12 @@ pub struct Look {
     pub group: Option<String>,
     pub is_hidden: bool,
     pub is_cluster: bool,
+    pub is_compartment: bool,
     pub is_inside: bool,
     pub nest: Option<bool>,
     pub port: Option<Side>,
     pub style: Style,
+    pub graph: Style,
 }
 
 /// Code that fails is passed over with a warning, since a broken model needs its picture most.
@@ -54,6 +56,8 @@ impl Viewer {
         }
         look.is_hidden = layer.hidden.unwrap_or(look.is_hidden);
         look.is_cluster = layer.cluster.unwrap_or(look.is_cluster);
+        look.is_compartment = layer.compartment.unwrap_or(look.is_compartment);
+        look.graph.extend(layer.graph.clone());
         look.is_inside = layer.inside.unwrap_or(look.is_inside);
         look.nest = layer.nest.or(look.nest);
         look.port = layer.port.or(look.port);

@@ -44,6 +44,7 @@ pub fn draw_model(views: &Views, model: Model, parameters: Vec<Value>) -> (Pictu
         graph: &viewer.evaluator.model.graph,
         picture: Picture { name: metamodel.name.clone(), ..Picture::default() },
         groups: IndexMap::new(),
+        layout: views.graph.clone(),
     };
     (painter.paint(nodes, edges), viewer.warnings)
 }
@@ -54,6 +55,8 @@ struct Painter<'a> {
     picture: Picture,
     /// The frame of each group, by the figure around it and its name.
     groups: IndexMap<(Option<usize>, String), usize>,
+    /// What the views set for the whole picture.
+    layout: Style,
 }
 
 impl Painter<'_> {
@@ -125,6 +128,11 @@ impl Painter<'_> {
                     .unwrap_or_else(|| self.attribute_lines(Element::Node(node), &definition.attributes)),
             ),
         };
+        self.layout.extend(look.graph);
+        if let Some(holder) = parent.filter(|_| look.is_compartment) {
+            self.picture.figures[holder].label.compartments.push(label);
+            return holder;
+        }
         let mut settings = Style::new();
         if definition.lineage.iter().all(|ty| self.views.node_layers[ty.index()].is_empty()) {
             settings =
@@ -179,7 +187,7 @@ impl Painter<'_> {
     fn arrange(&mut self) {
         let (picture, rings) = (&self.picture, self.picture.rings());
         let is_flat = picture.figures.iter().all(|figure| figure.parent.is_none());
-        let chosen = self.views.graph.get("layout").map(String::as_str);
+        let chosen = self.layout.get("layout").map(String::as_str);
         // Ranks suit chains and trees, but pull rings and meshes out of shape.
         let layout =
             chosen.unwrap_or(if self.views.is_empty() && is_flat && rings > 0 { "neato" } else { "dot" });
@@ -199,7 +207,7 @@ impl Painter<'_> {
                 ])
             }
         };
-        self.picture.style.extend(self.views.graph.clone());
+        self.picture.style.extend(self.layout.clone());
         let has_outer_groups = self.groups.keys().any(|(parent, _)| parent.is_none());
         self.picture.is_stacked = layout == "dot" && (self.views.is_stacked || has_outer_groups);
         if layout == "dot" && self.views.has_lanes {

@@ -10,9 +10,9 @@ use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
 use crate::value::Type;
 
-pub const VIEW_KEYS: [&str; 7] = ["graph", "node", "edge", "stacked", "lanes", "prepare", "rules"];
-pub const NODE_VIEW_KEYS: [&str; 8] =
-    ["when", "label", "details", "hidden", "dot", "cluster", "port", "group"];
+pub const VIEW_KEYS: [&str; 8] = ["graph", "node", "edge", "stacked", "lanes", "prepare", "named", "rules"];
+pub const NODE_VIEW_KEYS: [&str; 10] =
+    ["when", "label", "details", "hidden", "dot", "cluster", "port", "group", "compartment", "graph"];
 pub const EDGE_VIEW_KEYS: [&str; 7] = ["when", "label", "details", "hidden", "dot", "nest", "inside"];
 
 /// How the models of a metamodel are drawn.
@@ -38,10 +38,12 @@ pub(super) struct Layer {
     pub group: Option<Expr>,
     pub hidden: Option<bool>,
     pub cluster: Option<bool>,
+    pub compartment: Option<bool>,
     pub inside: Option<bool>,
     pub nest: Option<bool>,
     pub port: Option<Side>,
     pub dot: Vec<(&'static str, Setting)>,
+    pub graph: Style,
 }
 
 pub(super) enum Setting {
@@ -91,10 +93,7 @@ impl Views {
             ("node", Target::Node, &mut self.node),
             ("edge", Target::Edge, &mut self.edge),
         ] {
-            for (name, value) in fields.entries(key)? {
-                let setting = read_name(name, target).and_then(|name| Ok((name, read_fixed(name, value)?)));
-                style.extend(errors.keep(setting));
-            }
+            style.extend(read_style(fields, key, target, &mut errors));
         }
         errors.finish()
     }
@@ -119,17 +118,38 @@ impl Layer {
         let mut errors = Diagnostics::default();
         let [label, details, group] =
             ["label", "details", "group"].map(|key| errors.keep(context.read_template(fields.get(key)?)));
-        let [hidden, cluster, nest, inside] =
-            ["hidden", "cluster", "nest", "inside"].map(|key| errors.keep(fields.get(key)?.boolean()));
+        let [hidden, cluster, nest, inside, compartment] =
+            ["hidden", "cluster", "nest", "inside", "compartment"]
+                .map(|key| errors.keep(fields.get(key)?.boolean()));
         let when =
             fields.get("when").and_then(|node| errors.keep(context.read_expression(node, Some(Type::Bool))));
         let sides = [("in", Side::First), ("out", Side::Last)];
         let port = fields.get("port").and_then(|word| errors.keep(word.choice(&sides)));
         let dot = errors.keep(read_settings(fields, target, &context)).unwrap_or_default();
-        errors
-            .finish()
-            .map(|()| Some(Self { when, label, details, group, hidden, cluster, nest, inside, port, dot }))
+        let graph = read_style(fields, "graph", Target::Graph, &mut errors);
+        errors.finish().map(|()| {
+            Some(Self {
+                when,
+                label,
+                details,
+                group,
+                hidden,
+                cluster,
+                nest,
+                inside,
+                compartment,
+                port,
+                dot,
+                graph,
+            })
+        })
     }
+}
+
+fn read_style(fields: Fields<'_>, key: &str, target: Target, errors: &mut Diagnostics) -> Style {
+    let read = |(name, value)| read_name(name, target).and_then(|name| Ok((name, read_fixed(name, value)?)));
+    let entries = errors.keep(fields.entries(key));
+    entries.into_iter().flatten().filter_map(|entry| errors.keep(read(entry))).collect()
 }
 
 fn read_settings(

@@ -6,6 +6,7 @@
 use super::label::Label;
 use super::picture::{Arrow, Figure, Picture, Side, Style, style};
 use super::sketch::{Part, Sketch};
+use crate::metamodel::Metamodel;
 use crate::rules::RuleSet;
 use crate::text::yaml::{Document, Node};
 use crate::text::{Diagnostic, Result};
@@ -30,7 +31,12 @@ enum Row {
 }
 
 /// Draws the rules and checks that `file` defines, or the one of the whole set that is named `only`.
-pub fn draw_rules(rules: &RuleSet, file: Option<&Document>, only: Option<&str>) -> Result<Picture> {
+pub fn draw_rules(
+    metamodel: &Metamodel,
+    rules: &RuleSet,
+    file: Option<&Document>,
+    only: Option<&str>,
+) -> Result<Picture> {
     let mut definitions = IndexMap::new();
     let documents = rules.documents.iter().map(|document| &**document);
     for document in file.filter(|_| only.is_none()).map_or_else(|| documents.collect(), |file| vec![file]) {
@@ -54,9 +60,13 @@ pub fn draw_rules(rules: &RuleSet, file: Option<&Document>, only: Option<&str>) 
     let mut picture = Picture { name: "rules".into(), style: layout, is_stacked: true, ..Picture::default() };
     for ((section, name), rule) in definitions {
         let title = if section == "checks" { format!("check {name}") } else { name.into() };
-        let parameters = rules.rules.get(name).filter(|_| section == "rules").map(|it| &it.parameters[..]);
-        let kind = if section == "checks" { Row::Check } else { Row::Rule };
-        picture.add_rule(title, rule, Sketch::of_parameters(rule, parameters.unwrap_or(&[])), kind)?;
+        let checked = rules.rules.get(name).filter(|_| section == "rules");
+        let check = rules.checks.get(name).filter(|_| section == "checks");
+        let mut sketch = Sketch::of_parameters(rule, checked.map_or(&[], |it| &it.parameters));
+        check.inspect(|check| sketch.infer(&check.plan.pattern, metamodel));
+        let rewrite = checked.map(|it| &it.rewrite).or(check.and_then(|it| it.repair.as_ref()));
+        rewrite.inspect(|rewrite| sketch.infer_all(rewrite, metamodel));
+        picture.add_rule(title, rule, sketch, if section == "checks" { Row::Check } else { Row::Rule })?;
     }
     Ok(picture)
 }
@@ -122,7 +132,7 @@ impl Picture {
         })
     }
 
-    /// A panel for each `unless` and `require`, and for those inside them.
+    /// A panel for each `unless` and `require`, which holds the panels of those inside it.
     fn add_conditions(&mut self, row: usize, owner: Node<'_>, outer: &Sketch, within: &str) -> Result<()> {
         for (key, kind, paint) in [("unless", "NAC", FORBIDDEN), ("require", "PAC", REQUIRED)] {
             let is_alone = items(owner, key).count() == 1;
@@ -131,16 +141,16 @@ impl Picture {
                 let (title, mut sketch) = (format!("{kind}{number}{within}"), outer.clone());
                 let parts =
                     sketch.add(if condition.is_map() { condition.get("match") } else { Some(condition) })?;
-                self.add_conditions(row, condition, &sketch, &format!(" of {title}"))?;
                 let shown =
                     parts.iter().map(|&part| (part, if part < outer.parts.len() { KEPT } else { paint }));
-                self.add_panel(
+                let panel = self.add_panel(
                     row,
                     &title,
                     &sketch,
                     shown,
                     clauses(condition, &["let", "where", "injective"]),
                 );
+                self.add_conditions(panel, condition, &sketch, &format!(" of {title}"))?;
             }
         }
         Ok(())
@@ -153,7 +163,7 @@ impl Picture {
         sketch: &Sketch,
         shown: impl Iterator<Item = (usize, Paint)>,
         notes: String,
-    ) {
+    ) -> usize {
         let (name, label) = (format!("{} {title}", self.figures[row].name), Label::new(title, ""));
         let settings = style([
             ("color", "#aab3bc"),
@@ -170,7 +180,8 @@ impl Picture {
             parent: Some(row),
             ..Figure::default()
         };
-        let parent = Some(self.add(panel));
+        let panel = self.add(panel);
+        let parent = Some(panel);
         let (edges, nodes): (Vec<_>, Vec<_>) =
             shown.partition(|&(part, _)| sketch.parts[part].ends.is_some());
         let label = |index: usize| {
@@ -210,6 +221,7 @@ impl Picture {
                 ..Figure::default()
             });
         }
+        panel
     }
 }
 

@@ -1,14 +1,20 @@
 //! The nodes and edges of a rule's patterns as they are written, joined by their variables.
 
+use crate::metamodel::Metamodel;
+use crate::pattern::Pattern;
 use crate::pattern::syntax::{self, Written};
+use crate::rules::Rewrite;
 use crate::text::Result;
 use crate::text::yaml::Node;
 use crate::value::Type;
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Default)]
 pub struct Sketch {
     pub parts: Vec<Part>,
+    /// The types that edges imply, by the place where their node is first written.
+    inferred: FxHashMap<String, String>,
 }
 
 /// A node, an edge or a path.
@@ -61,7 +67,25 @@ impl Sketch {
             let kind = rule.get("params")?.get(name)?.scalar()?.into();
             Some(Part { variable: Some(name.clone()), kind, ..Part::default() })
         };
-        Self { parts: parameters.iter().filter(|(_, ty)| ty.is_element()).filter_map(part).collect() }
+        let parts = parameters.iter().filter(|(_, ty)| ty.is_element()).filter_map(part).collect();
+        Self { parts, ..Self::default() }
+    }
+
+    /// Takes the types of nodes that are written without one from the checked pattern.
+    pub fn infer(&mut self, pattern: &Pattern, metamodel: &Metamodel) {
+        for node in
+            pattern.nodes.iter().filter(|node| node.known.is_none() && node.types != metamodel.any_node())
+        {
+            let place = pattern.variables[node.register.index()].span.to_string();
+            self.inferred.insert(place, metamodel.describe(node.types));
+        }
+        pattern.conditions.iter().for_each(|condition| self.infer(&condition.plan.pattern, metamodel));
+    }
+
+    /// As [`Sketch::infer`], for a rule and those inside it.
+    pub fn infer_all(&mut self, rewrite: &Rewrite, metamodel: &Metamodel) {
+        self.infer(&rewrite.plan.pattern, metamodel);
+        rewrite.each.iter().for_each(|inner| self.infer_all(inner, metamodel));
     }
 
     /// Turns the parts into what they are after the rule. Those before `first_created` lose the values
@@ -100,8 +124,15 @@ impl Sketch {
     fn mention(&mut self, written: &Written, ends: Option<[usize; 2]>) -> usize {
         let variable = written.variable.as_ref().map(|word| word.text.clone());
         let index = variable.as_ref().and_then(|name| self.find(name)).unwrap_or_else(|| {
-            let is_path = ends.is_some() && written.is_path();
-            self.parts.push(Part { variable, ends, is_path, ..Part::default() });
+            let is_path = written.repetition.is_some();
+            let kind = self.inferred.get(&written.span.to_string()).filter(|_| ends.is_none());
+            self.parts.push(Part {
+                variable,
+                kind: kind.cloned().unwrap_or_default(),
+                ends,
+                is_path,
+                ..Part::default()
+            });
             self.parts.len() - 1
         });
         let part = &mut self.parts[index];

@@ -5,7 +5,7 @@ use crate::population::BagPool;
 use crate::values::Value;
 use graphwright_runtime::saved::{Node, SavedModel};
 use graphwright_runtime::trace::Row;
-use graphwright_runtime::{Data, Fault, Place, Record, Stream, Text, ToData};
+use graphwright_runtime::{Data, Fault, FromData, List, Place, Record, Stream, Text, ToData};
 use std::any::Any;
 
 /// The time, and the random stream of the component that acts.
@@ -28,6 +28,9 @@ pub trait Atomic: Sized + Send + 'static {
     /// If false, its components get no streams of their own.
     const DRAWS: bool;
     const HAS_GUEST: bool = crate::guests::has_guests(Self::CLASS);
+    /// Whether `readings` gives any, and whether `address` can.
+    const HAS_READINGS: bool = false;
+    const ADDRESSES: bool = false;
     /// A bag for each input port, and one for each output port.
     type Inputs: Record + Any + Send;
     type Outputs: Send;
@@ -46,6 +49,21 @@ pub trait Atomic: Sized + Send + 'static {
     fn output(&self, outputs: &mut Self::Outputs, now: Now<'_>) -> Result<(), Fault>;
     /// False if the next event stays where it is, so that no time advance is asked for.
     fn transition(&mut self, cause: Cause<'_, Self::Inputs>, now: Now<'_>) -> Result<bool, Fault>;
+
+    /// The time of the next event, if the model gives that in place of a time advance.
+    #[inline(always)]
+    fn next_time(&self, _reading_time: f64, _: Now<'_>) -> Result<Option<f64>, Fault> {
+        Ok(None)
+    }
+
+    fn readings(&self) -> Result<List<f64>, Fault> {
+        Ok(List::default())
+    }
+
+    /// None if the port does not address its values.
+    fn address(_port: usize, _: &Value) -> Result<Option<Text>, Fault> {
+        Ok(None)
+    }
 
     /// Only a table of phases has one. Every table takes its timeout, and then every table its
     /// receptions, before any component makes its transition.
@@ -103,4 +121,21 @@ pub fn checked_advance(advance: f64, place: &'static Place) -> Result<f64, Fault
 fn bad_advance(advance: f64) -> Fault {
     Fault::new(format!("the time advance is {}", advance.show()))
         .with_hint("a time advance is a number of at least 0, or INF")
+}
+
+#[inline(always)]
+pub fn checked_time(next: f64, time: f64, place: &'static Place) -> Result<Option<f64>, Fault> {
+    if next >= time { Ok(Some(next)) } else { Err(bad_time(next).at(place)) }
+}
+
+#[cold]
+fn bad_time(next: f64) -> Fault {
+    Fault::new(format!("the next time is {}", next.show()))
+        .with_hint("it is a number of at least `time`, or INF")
+}
+
+/// `defaults` with the values that a component has in `given`.
+#[inline(always)]
+pub fn with_given<T: Record + FromData>(defaults: T, given: &Data) -> Result<T, Fault> {
+    if given.entries().is_empty() { Ok(defaults) } else { defaults.filled(given) }
 }

@@ -1,11 +1,11 @@
 //! Ports, components and couplings as the classes declare them.
 
 use crate::atomic::Parameters;
-use crate::atomic_classes::ATOMIC;
+use crate::atomic_classes::{ATOMIC, GIVEN};
 use crate::coupled_classes::COUPLED;
 use crate::values::Value;
 use graphwright_runtime::saved::{Node, SavedModel, damaged};
-use graphwright_runtime::{Fault, List, Place, Text};
+use graphwright_runtime::{Data, Fault, List, Place, Text};
 use std::collections::HashMap;
 
 /// A function, if the model gives one, and where it is written. The code of a coupled class first
@@ -15,7 +15,9 @@ pub type Count = Optional<fn(&dyn Parameters) -> Result<i64, Fault>>;
 pub type Index = Optional<fn(&dyn Parameters, i64) -> Result<i64, Fault>>;
 type Selection = Optional<fn(&dyn Parameters, List<Text>, f64) -> Result<Text, Fault>>;
 type OnTheWay<T> = Option<fn(&dyn Parameters, &Value, Way) -> Result<T, Fault>>;
-type Settings = Result<Box<dyn Parameters>, Fault>;
+type Boxed = Result<Box<dyn Parameters>, Fault>;
+/// The parameters of the member `i`, which start from the defaults and what its component has in `given`.
+pub type Settings = fn(&dyn Parameters, i64, &Data) -> Boxed;
 
 /// What a filter or a translation knows beside the value.
 #[allow(dead_code)]
@@ -30,18 +32,24 @@ pub struct Way {
 pub struct CoupledCode {
     pub node: usize,
     pub place: &'static Place,
-    pub load_parameters: fn(Node<'_>) -> Settings,
+    pub load_parameters: fn(Node<'_>) -> Boxed,
+    /// For a component of this class that has no code.
+    pub given: Settings,
     pub choose: Selection,
+    /// Those that have code.
     pub parts: &'static [PartCode],
     pub couplings: &'static [CouplingCode],
 }
 
+#[derive(Clone, Copy)]
 pub struct PartCode {
+    pub node: usize,
     pub place: &'static Place,
     pub count: Count,
-    pub parameters: fn(&dyn Parameters, i64) -> Settings,
+    pub parameters: Settings,
 }
 
+#[derive(Clone, Copy)]
 pub struct CouplingCode {
     pub node: usize,
     pub place: &'static Place,
@@ -63,12 +71,16 @@ pub struct Class {
     pub couplings: Vec<Coupling>,
     /// The couplings that start at each end.
     pub leaving: HashMap<End, Vec<u32>>,
+    /// The same for those that have an address.
+    pub addressed: HashMap<(End, Text), Vec<u32>>,
 }
 
 pub struct Port {
     pub node: usize,
     pub name: Text,
     pub type_name: Text,
+    /// The code for the address of a value, as it is written.
+    pub address: Text,
 }
 
 /// A component of a coupled class. One that is an array has many members.
@@ -76,7 +88,11 @@ pub struct Part {
     pub name: Text,
     pub class: u32,
     pub priority: i64,
-    pub code: &'static PartCode,
+    pub code: PartCode,
+    /// What traces call it.
+    pub path: Text,
+    pub labels: Vec<Text>,
+    pub given: Data,
     /// A coupling can ask for a member to be added, or to be removed.
     pub grows: bool,
     pub shrinks: bool,
@@ -110,7 +126,8 @@ pub struct Coupling {
     pub target: Target,
     /// The name of what a change is made to.
     pub subject: Text,
-    pub code: &'static CouplingCode,
+    pub address: Text,
+    pub code: CouplingCode,
     /// Its wires come and go.
     pub is_switched: bool,
     /// A value on it always goes the same way, and stays as it is.
@@ -126,15 +143,34 @@ pub fn read(model: &SavedModel) -> Result<Vec<Class>, Fault> {
     for (number, code) in (ATOMIC.len()..).zip(COUPLED) {
         let node = model.at(code.node);
         let select: HashMap<_, _> = node.targets("select")?.iter().map(|part| part.index).zip(0..).collect();
-        for ((part, code), position) in node.targets("components")?.into_iter().zip(code.parts).zip(0..) {
-            let (name, class) = (part.get("name")?, numbers[&part.target("of")?.index]);
-            let priority = *select.get(&part.index).unwrap_or(&position);
-            classes[number].parts.push(Part { name, class, priority, code, grows: false, shrinks: false });
+        let coded: HashMap<_, _> = code.parts.iter().map(|part| (part.node, *part)).collect();
+        for (part, position) in node.targets("components")?.into_iter().zip(0..) {
+            let class: u32 = numbers[&part.target("of")?.index];
+            let parameters =
+                classes[class as usize].coupled.map_or_else(|| GIVEN[class as usize], |it| it.given);
+            let plain = PartCode { node: part.index, place: code.place, count: None, parameters };
+            let (code, priority) =
+                (*coded.get(&part.index).unwrap_or(&plain), *select.get(&part.index).unwrap_or(&position));
+            classes[number].parts.push(Part::read(part, class, priority, code)?);
         }
         let parts = classes[number].parts.iter().map(|part| part.name.clone()).zip(0..).collect();
-        let read =
-            |code: &'static CouplingCode| Coupling::read(model.at(code.node), code, number, &parts, &classes);
-        classes[number].couplings = code.couplings.iter().map(read).collect::<Result<_, _>>()?;
+        let coded: HashMap<_, _> = code.couplings.iter().map(|coupling| (coupling.node, *coupling)).collect();
+        let mut couplings = node.targets("couplings")?;
+        couplings.sort_by_key(|coupling| coupling.index);
+        let read = |node: Node<'_>| {
+            let (count, source_index, target_index, when, translate) = Default::default();
+            let plain = CouplingCode {
+                node: node.index,
+                place: code.place,
+                count,
+                source_index,
+                target_index,
+                when,
+                translate,
+            };
+            Coupling::read(node, *coded.get(&node.index).unwrap_or(&plain), number, &parts, &classes)
+        };
+        classes[number].couplings = couplings.into_iter().map(read).collect::<Result<_, _>>()?;
         classes[number].survey_couplings();
     }
     Ok(classes)
@@ -144,12 +180,17 @@ impl Class {
     /// All but the parts and the couplings.
     fn outside(node: Node<'_>, coupled: Option<&'static CoupledCode>) -> Result<Self, Fault> {
         let port = |port: Node<'_>| {
-            Ok(Port { node: port.index, name: port.get("name")?, type_name: port.get("type")? })
+            Ok(Port {
+                node: port.index,
+                name: port.get("name")?,
+                type_name: port.get("type")?,
+                address: port.get("address").unwrap_or_default(),
+            })
         };
         let ports = |edge| node.targets(edge)?.into_iter().map(port).collect::<Result<_, Fault>>();
         let (name, inputs, outputs) = (node.get("name")?, ports("inputs")?, ports("outputs")?);
-        let (parts, couplings, leaving) = Default::default();
-        Ok(Self { node: node.index, name, inputs, outputs, coupled, parts, couplings, leaving })
+        let (parts, couplings, leaving, addressed) = Default::default();
+        Ok(Self { node: node.index, name, inputs, outputs, coupled, parts, couplings, leaving, addressed })
     }
 
     pub fn part_named(&self, name: &str) -> Option<u32> {
@@ -159,8 +200,11 @@ impl Class {
     /// Works out what can change during a run.
     fn survey_couplings(&mut self) {
         for number in 0..self.couplings.len() {
-            let Coupling { source, target, ref subject, .. } = self.couplings[number];
-            self.leaving.entry(source).or_default().push(number as u32);
+            let Coupling { source, target, ref subject, ref address, .. } = self.couplings[number];
+            match address.is_empty() {
+                true => self.leaving.entry(source).or_default().push(number as u32),
+                false => self.addressed.entry((source, address.clone())).or_default().push(number as u32),
+            }
             let (Target::Control(change), subject) = (target, subject.clone()) else { continue };
             for part in self.parts.iter_mut().filter(|part| part.name == subject) {
                 part.grows |= change == Change::Add;
@@ -180,10 +224,20 @@ impl Class {
     }
 }
 
+impl Part {
+    fn read(node: Node<'_>, class: u32, priority: i64, code: PartCode) -> Result<Self, Fault> {
+        let (name, path): (Text, Text) = (node.get("name")?, node.get("path")?);
+        let path = if path.is_empty() { name.clone() } else { path };
+        let (labels, given) =
+            (node.get::<List<Text>>("labels")?.iter().cloned().collect(), node.data("given")?.clone());
+        Ok(Self { name, class, priority, code, path, labels, given, grows: false, shrinks: false })
+    }
+}
+
 impl Coupling {
     fn read(
         node: Node<'_>,
-        code: &'static CouplingCode,
+        code: CouplingCode,
         owner: usize,
         parts: &HashMap<Text, u32>,
         classes: &[Class],
@@ -209,7 +263,16 @@ impl Coupling {
             _ => Target::Port(end("target")?),
         };
         let (name, source, subject) = (node.get("name")?, end("source")?, node.get("subject")?);
-        Ok(Self { name, source, target, subject, code, is_switched: false, is_fixed: false })
+        Ok(Self {
+            name,
+            source,
+            target,
+            subject,
+            address: node.get("address")?,
+            code,
+            is_switched: false,
+            is_fixed: false,
+        })
     }
 
     /// The part at its far end, if it has one.

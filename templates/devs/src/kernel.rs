@@ -9,6 +9,7 @@ use crate::extension::Extension;
 use crate::guests::HAS_GUESTS;
 use crate::look_ahead::LookAhead;
 use crate::population::Population;
+use crate::readings::Sampler;
 use crate::routes::{Post, Route, Router, Socket};
 use crate::select::Imminents;
 use crate::tree::{Processor, TOP, Tree};
@@ -53,6 +54,7 @@ pub struct Kernel {
     /// Those that no component holds.
     pub streams: Streams,
     pub limits: Limits,
+    pub sampler: Sampler,
     pub guests: Extension,
 
     // The attributes of the Root.

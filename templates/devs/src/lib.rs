@@ -30,6 +30,7 @@ mod load;
 mod look_ahead;
 #[allow(dead_code)]
 mod population;
+mod readings;
 mod routes;
 mod save;
 mod select;
@@ -132,6 +133,11 @@ impl Simulator for Simulation {
         self.kernel.final_time = time;
     }
 
+    fn set_sample(&mut self, interval: f64) -> Result<(), Fault> {
+        self.kernel.sampler.interval = interval;
+        Ok(())
+    }
+
     /// Grows the processors. Until then there are no variables.
     fn start(&mut self) -> Result<(), Fault> {
         match std::mem::replace(&mut self.progress, Progress::Failed) {
@@ -184,7 +190,13 @@ impl Simulator for Simulation {
             Some((it, Data::map([("phase", Data::text(population.phase(slot)?))])))
         });
         let own = states.chain(phases).map(|(processor, record)| (self.kernel.tree.path(processor), record));
-        own.chain(guests.variables())
+        let Kernel { sampler, tree, .. } = &self.kernel;
+        let has_any = !sampler.last.is_empty();
+        let readings = self.components().take_while(move |_| has_any).filter_map(|(it, ..)| {
+            let Processor::Simulator(number) = it else { return None };
+            Some((Text::new(), sampler.report(tree, number)?))
+        });
+        own.chain(guests.variables()).chain(readings)
     }
 
     fn save(&self) -> Result<SavedModel, Fault> {

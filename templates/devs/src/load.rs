@@ -5,6 +5,7 @@ use crate::coupled_classes::LIMITS;
 use crate::guests::Guests;
 use crate::kernel::Kernel;
 use crate::population::Origin;
+use crate::readings::{Readings, labels};
 use crate::tree::Position;
 use crate::wires::Wire;
 use crate::{Progress, Simulation, classes};
@@ -29,6 +30,7 @@ pub fn load(seed: Option<u64>) -> Result<Simulation, Fault> {
     (kernel.time, kernel.final_time) = (root.get("time")?, root.get("final_time")?);
     (kernel.steps, kernel.standstill, kernel.sent) =
         (root.get("steps")?, root.get("standstill")?, root.get("sent")?);
+    kernel.sampler.interval = root.get("sample")?;
     (kernel.planted, kernel.grown) = (root.get("planted")?, root.get("grown")?);
 
     let populations = ATOMIC.iter().map(|(_, population)| population()).collect();
@@ -119,6 +121,11 @@ impl Kernel {
             return Err(damaged(node.id()));
         }
         self.agenda.add(self.time, simulator.next, number, 1);
+        if !labels(&self.tree, number).is_empty() {
+            self.sampler
+                .last
+                .insert(number, Readings { values: node.get("readings")?, sampled: node.get("sampled")? });
+        }
         if node.get::<f64>("suspected")? == self.time {
             self.suspected.insert(number, self.time);
         }

@@ -4,6 +4,7 @@ use crate::atomic::{Atomic, Cause, Now, Parameters};
 use crate::guests::{Guests, Turn};
 use crate::kernel::{Kernel, NO_BAGS, Simulator};
 use crate::look_ahead::Expected;
+use crate::readings::labels;
 use crate::routes::{Post, Route, Socket};
 use crate::tree::{Processor, Tree};
 use crate::values::Value;
@@ -122,15 +123,40 @@ impl<A: Atomic, const OUTPUTS: usize> Members<A, OUTPUTS> {
             A::take_output(outputs)
         } {
             kernel.sent += 1;
+            let address = if A::ADDRESSES { A::address(port, &value)? } else { None };
             if kernel.is_tracing {
                 kernel.trace_output(number, port, value.clone());
             }
-            if let Err(fault) = kernel.route(&mut routes[port], number, port as u32, value) {
+            let routed = match address {
+                Some(address) => kernel.route_to(address, number, port as u32, value),
+                None => kernel.route(&mut routes[port], number, port as u32, value),
+            };
+            if let Err(fault) = routed {
                 kernel.note_routing_fault(fault);
             }
         }
         Ok(())
     }
+}
+
+/// The function `schedule`.
+#[inline(always)]
+fn schedule(
+    component: &impl Atomic,
+    simulator: &mut Simulator,
+    reading_time: f64,
+    Now { time, stream }: Now<'_>,
+) -> Result<f64, Fault> {
+    if let Some(next) = component.next_time(reading_time, Now { time, stream })? {
+        simulator.next = next;
+        return Ok(next - time);
+    }
+    let advance = component.time_advance(Now { time, stream })?;
+    // Where it is just the time that was left, rounding must not move the event.
+    if advance != simulator.next - time {
+        simulator.next = time + advance;
+    }
+    Ok(advance)
 }
 
 /// MakeTransition. It returns the time advance.
@@ -139,6 +165,7 @@ fn make_transition<A: Atomic>(
     component: &mut A,
     simulator: &mut Simulator,
     inputs: Option<&mut A::Inputs>,
+    reading_time: f64,
     Now { time, stream }: Now<'_>,
 ) -> Result<f64, Fault> {
     let restarts = match inputs {
@@ -153,13 +180,10 @@ fn make_transition<A: Atomic>(
             restarts
         }
     };
-    let left = simulator.next - time;
-    let advance =
-        if restarts && !A::HAS_GUEST { component.time_advance(Now { time, stream })? } else { left };
-    // Where it is just the time that was left, rounding must not move the event.
-    if advance != left {
-        simulator.next = time + advance;
-    }
+    let advance = match restarts && !A::HAS_GUEST {
+        true => schedule(component, simulator, reading_time, Now { time, stream })?,
+        false => simulator.next - time,
+    };
     (simulator.last, simulator.bags, simulator.is_imminent) = (time, NO_BAGS, false);
     Ok(advance)
 }
@@ -213,11 +237,16 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
     fn start(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
         let (simulator, time) = (&mut kernel.post.simulators[number as usize], kernel.time);
         let (Member { component, .. }, stream, _) = self.at(simulator.slot);
-        let advance = match A::HAS_GUEST {
-            true => kernel.guests.next(number) - time,
-            false => component.time_advance(Now { time, stream })?,
+        let advance = if A::HAS_GUEST {
+            simulator.next = kernel.guests.next(number);
+            simulator.next - time
+        } else {
+            let reading_time = match A::HAS_READINGS {
+                true => kernel.sampler.reading_time(&kernel.tree, number, time, kernel.final_time),
+                false => f64::INFINITY,
+            };
+            schedule(component, simulator, reading_time, Now { time, stream })?
         };
-        simulator.next = time + advance;
         kernel.agenda.add(time, simulator.next, number, 1);
         if kernel.is_tracing && kernel.steps > 0 {
             trace_transition(
@@ -226,6 +255,11 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
                 (time, "initial", advance),
                 &mut kernel.rows,
             );
+        }
+        if A::HAS_READINGS && !labels(&kernel.tree, number).is_empty() {
+            // The first processors grow before it is known whether there is a trace.
+            let rows = (kernel.is_tracing || kernel.steps == 0).then_some(&mut kernel.rows);
+            kernel.sampler.take(&kernel.tree, number, time, component.readings()?, rows);
         }
         Ok(())
     }
@@ -284,10 +318,15 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
                 simulator.next = kernel.guests.next(number);
             }
             let has_received = inputs.is_some();
-            let advance = match make_transition(component, simulator, inputs, Now { time, stream }) {
-                Ok(advance) => advance,
-                Err(fault) => return Err(kernel.blame_simulator(number, fault)),
+            let reading_time = match A::HAS_READINGS {
+                true => kernel.sampler.reading_time(&kernel.tree, number, time, kernel.final_time),
+                false => f64::INFINITY,
             };
+            let advance =
+                match make_transition(component, simulator, inputs, reading_time, Now { time, stream }) {
+                    Ok(advance) => advance,
+                    Err(fault) => return Err(kernel.blame_simulator(number, fault)),
+                };
             kernel.transitions += 1 + u64::from(is_imminent && has_received);
             if simulator.next == f64::INFINITY {
                 if kernel.look_ahead.is_large {
@@ -308,6 +347,13 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
                     (time, kind, advance),
                     &mut kernel.rows,
                 );
+            }
+            if A::HAS_READINGS && !labels(&kernel.tree, number).is_empty() {
+                let rows = kernel.is_tracing.then_some(&mut kernel.rows);
+                match component.readings() {
+                    Ok(values) => kernel.sampler.take(&kernel.tree, number, time, values, rows),
+                    Err(fault) => return Err(kernel.blame_simulator(number, fault)),
+                }
             }
         }
         Ok(company)

@@ -10,7 +10,7 @@ use crate::kernel::{Kernel, NO_BAGS, Simulator};
 use crate::tree::{Processor, Span, Tree};
 use crate::values::Value;
 use crate::wires::Wire;
-use graphwright_runtime::{Fault, Slab, ToData, text};
+use graphwright_runtime::{Fault, Slab, Text, ToData, text};
 
 /// Either one input port of one simulator, or the number of a list of hops.
 #[derive(Clone, Copy, PartialEq)]
@@ -178,6 +178,32 @@ impl Kernel {
             *route = router.resolve(tree, socket, 0);
         }
         router.follow(*route, &value, &Turns::new(), tree, post, *time)?;
+        self.finish_journey()
+    }
+
+    /// Route, for a value that its port has given an address.
+    #[inline(never)]
+    pub fn route_to(&mut self, address: Text, sender: u32, port: u32, value: Value) -> Result<(), Fault> {
+        let Self { router, tree, post, time, .. } = self;
+        let position = tree.position(Processor::Simulator(sender));
+        let Some((coordinator, part)) = position.within else { return Ok(()) };
+        let addressed = tree.class_of(coordinator).addressed.get(&(End { part: Some(part), port }, address));
+        for &coupling in addressed.into_iter().flatten() {
+            router.journey.go_along(
+                (coordinator, coupling),
+                (position.index, *time),
+                &value,
+                &Turns::new(),
+                tree,
+                post,
+            )?;
+        }
+        self.finish_journey()
+    }
+
+    #[inline(always)]
+    fn finish_journey(&mut self) -> Result<(), Fault> {
+        let Self { router, tree, post, time, .. } = self;
         while let Some((socket, value, turns)) = router.journey.waiting.pop() {
             let route = router.route_through(tree, socket, 0);
             router.follow(route, &value, &turns, tree, post, *time)?;

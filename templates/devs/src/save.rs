@@ -3,6 +3,7 @@
 use crate::classes::{Class, Target};
 use crate::guests::Guests;
 use crate::load::MODEL;
+use crate::readings::labels;
 use crate::tree::{Position, Processor, TOP, Tree};
 use crate::{Progress, Simulation};
 use graphwright_runtime::saved::SavedModel;
@@ -42,6 +43,7 @@ pub fn save(simulation: &Simulation) -> Result<SavedModel, Fault> {
     let earlier: i64 = model.at(root).get("transitions")?;
     for (key, value) in [
         ("final_time", Data::Float(kernel.final_time)),
+        ("sample", Data::Float(kernel.sampler.interval)),
         ("time", Data::Float(kernel.time)),
         ("steps", Data::Int(kernel.steps)),
         ("standstill", Data::Int(kernel.standstill)),
@@ -115,6 +117,14 @@ impl<'a> Writer<'a> {
                 node.set("last", Data::Float(simulator.last));
                 node.set("behaves", self.id(class.node));
                 kernel.suspected.get(&number).inspect(|time| node.set("suspected", time.to_data()));
+                if let Some(last) = kernel.sampler.last.get(&number) {
+                    node.set(
+                        "labels",
+                        Data::List(labels(tree, number).iter().map(ToData::to_data).collect()),
+                    );
+                    node.set("readings", last.values.to_data());
+                    node.set("sampled", Data::Float(last.sampled));
+                }
                 populations[usize::from(simulator.class)].save(
                     simulator.slot,
                     &path,
@@ -135,6 +145,7 @@ impl<'a> Writer<'a> {
                 ("name", port.name.to_data()),
                 ("type", port.type_name.to_data()),
                 ("index", Data::Int(index)),
+                ("address", port.address.to_data()),
                 ("keeps", Data::Bool(class.coupled.is_none() && number < class.inputs.len())),
             ]);
             self.link(place, "sockets", socket);
@@ -175,7 +186,13 @@ impl<'a> Writer<'a> {
                 declared("target"),
                 ("target_index", Data::Int(wire.target)),
                 declared("target_port"),
-                ("is_plain", Data::Bool(code.when.is_none() && code.translate.is_none())),
+                declared("address"),
+                (
+                    "is_plain",
+                    Data::Bool(
+                        code.when.is_none() && code.translate.is_none() && coupling.address.is_empty(),
+                    ),
+                ),
                 ("depth", Data::Int(owner.depth)),
                 ("parameters", owner.parameters.to_declaration()),
                 ("follows", self.id(code.node)),

@@ -58,7 +58,11 @@ impl Kernel {
         };
         let name_of = |child| {
             let position = self.tree.position(child);
-            position.within.map(|within| self.tree.local_name(within, position.index)).unwrap_or_default()
+            let name = position
+                .within
+                .map(|within| self.tree.local_name(within, position.index))
+                .unwrap_or_default();
+            name.rsplit('.').next().unwrap_or_default().into()
         };
         let names: List<_> = imminent.clone().map(name_of).collect();
         let name = choose(&*self.tree.coordinator(coordinator).parameters, names.clone(), self.time)?;

@@ -161,6 +161,7 @@ impl Simulation {
                         simulator.next = f64::INFINITY;
                         self.populations[usize::from(simulator.class)].remove(kernel, number);
                         kernel.suspected.remove(&number);
+                        kernel.sampler.last.remove(&number);
                         kernel.vacant.push(number);
                     }
                 }
@@ -173,7 +174,8 @@ impl Simulation {
 
 impl Kernel {
     fn parameters_of(&self, within: (u32, u32), i: i64) -> Result<Box<dyn Parameters>, Fault> {
-        (self.tree.part(within).code.parameters)(&*self.tree.coordinator(within.0).parameters, i)
+        let part = self.tree.part(within);
+        (part.code.parameters)(&*self.tree.coordinator(within.0).parameters, i, &part.given)
     }
 
     fn how_many(&self, count: Count, coordinator: u32) -> Result<i64, Fault> {
@@ -201,9 +203,10 @@ impl Kernel {
 
     fn furnish(&mut self, coordinator: u32) -> Result<Vec<Seeds>, Fault> {
         let code = self.tree.class_of(coordinator).coupled.expect("a coordinator has a coupled class");
-        let wires = code.couplings.iter().map(|coupling| self.how_many(coupling.count, coordinator));
+        let class = self.tree.class_of(coordinator);
+        let wires = class.couplings.iter().map(|coupling| self.how_many(coupling.code.count, coordinator));
         let wires = wires.collect::<Result<Vec<_>, _>>()?;
-        let members = code.parts.iter().map(|part| self.how_many(part.count, coordinator));
+        let members = class.parts.iter().map(|part| self.how_many(part.code.count, coordinator));
         let members = members.collect::<Result<Vec<_>, _>>()?;
         // The parameters are worked out again as each seed grows, which takes less memory.
         for (part, &count) in (0..).zip(&members) {
@@ -226,7 +229,7 @@ impl Kernel {
             (self.planted, self.ranked) = (self.planted + count, self.ranked + count);
             if self.planted - self.grown > size || (self.steps == 0 && self.planted > size) {
                 let fault = Fault::limit(format!("the model has more than {size} components"));
-                return Err(fault.with_hint(RAISE_SIZE).at(code.parts[part as usize].place));
+                return Err(fault.with_hint(RAISE_SIZE).at(self.tree.part((coordinator, part)).code.place));
             }
         }
         let wires = (0..).zip(wires).flat_map(|(number, count)| (0..count).map(move |i| (number, i)));

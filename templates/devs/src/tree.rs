@@ -100,7 +100,7 @@ impl Tree {
 
     /// The name of a member within its coordinator.
     pub fn local_name(&self, within: (u32, u32), index: i64) -> Text {
-        let Part { name, code, .. } = self.part(within);
+        let Part { path: name, code, .. } = self.part(within);
         if code.count.is_some() { format!("{name}[{index}]").into() } else { name.clone() }
     }
 

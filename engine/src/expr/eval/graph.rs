@@ -36,6 +36,7 @@ impl Evaluator {
         let (graph, arguments) = (&mut self.model.graph, &self.stack[start..]);
         let first = &arguments[0];
         Ok(match function {
+            F::Host(function) => (function.call)(&self.model, arguments)?,
             F::Id => Value::Str(graph.name(first.as_node())),
             F::Alias => Value::Str(graph.alias(first.as_node())),
             F::TypeOf => Value::Str(graph.metamodel()[graph.type_of(first.as_node())].name.clone()),

@@ -6,7 +6,7 @@ use super::convert::{is_kind_of, join, storable};
 use super::graph::GRAPH_FUNCTIONS;
 use crate::expr::builtins::{DRAWS, MUTATORS, PURE};
 use crate::expr::syntax::{Ast, Definition};
-use crate::expr::{Expr, Function, GraphFunction, Kind, Sort};
+use crate::expr::{Expr, Function, GraphFunction, HostFunction, Kind, Sort};
 use crate::text::{Diagnostic, Result, Span};
 use crate::value::Type;
 use std::sync::{Arc, OnceLock};
@@ -65,6 +65,9 @@ impl Lowerer<'_> {
         if self.scope.metamodel.is_some() && GRAPH_FUNCTIONS.iter().any(|(other, _)| *other == name) {
             return self.graph_function(name, arguments, span);
         }
+        if let Some(host) = self.scope.metamodel.and_then(|it| HostFunction::named(name, &it.library)) {
+            return self.host_function(host, arguments, span);
+        }
         match (constant(name, span).filter(|_| arguments.is_empty()), name, self.exprs(arguments)?) {
             (Some(constant), ..) => Ok(constant),
             (_, "throw", parts) => {
@@ -75,6 +78,22 @@ impl Lowerer<'_> {
             }
             (_, _, arguments) => self.apply(name, arguments, span),
         }
+    }
+
+    fn host_function(&mut self, host: &'static HostFunction, written: &[Ast], span: &Span) -> Result<Expr> {
+        let arguments = self.exprs(written)?;
+        let types: Vec<_> = arguments.iter().map(|argument| argument.ty).collect();
+        if types.contains(&Type::Unknown) {
+            return Ok(self.postponed(span));
+        }
+        if !host.accepts(&types) {
+            return Err(span.error(format!("`{}` takes ({})", host.name, host.parameters.join(", "))));
+        }
+        Ok(Expr::new(
+            Kind::Graph(GraphFunction::Host(host), arguments),
+            (host.result)(self.metamodel(span)?),
+            span,
+        ))
     }
 
     /// An operator or a built-in function that changes nothing.

@@ -72,6 +72,7 @@ fn with_items(whole: Type, path: &[Step], item: Type) -> Option<Type> {
 pub fn is_kind_of(from: Type, to: Type) -> bool {
     match (from, to) {
         (Type::Enum(_), Type::Str) | (Type::Record(_), Type::AnyRecord) => true,
+        (Type::Code(generated), Type::Code(_)) if generated.name.is_empty() => true,
         (Type::Node(from), Type::Node(to)) => from.is_subset(to),
         (Type::List(from), Type::List(to)) | (Type::Map(from), Type::Map(to)) => is_kind_of(*from, *to),
         _ => from == to,
