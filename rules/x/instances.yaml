@@ -43,7 +43,7 @@ programs:
   instantiate:
     - all: WriteRecipe
     - all: WriteHarness
-    - repeat: Expand
+    - repeat: [HasNewInstance, all: Expand]
     - all: Connect
     - all: Bypass
     - all: OpenSystem
@@ -115,6 +115,9 @@ rules:
       create: (harness)-[:lays]->(k)
 
   # 2. The tree
+
+  HasNewInstance:
+    match: (:NewInstance)
 
   Expand:
     match: (outer:NewInstance)-[:recipe]->(:Recipe)-[:of]->(class:Class)

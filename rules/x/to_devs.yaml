@@ -230,7 +230,7 @@ rules:
             order: {min: position(listed)}
       turns: {max: handlers.len(), match: *states, injective: false, let: *receivers, else: "0"}
     do: |
-      atomic.initial = x_code(`${x_initial(class)} state.__due = INF; ${then_enter(`next = ${start}`, entries)}`);
+      atomic.initial = x_code(`${x_initial(class)} ${x_place(class)} state.__due = INF; ${then_enter(`next = ${start}`, entries)}`);
       atomic.next_time = x_code(now_if_sending("state.__due"));
       atomic.output = x_code(`
           ${send_outboxes(outputs)}
@@ -418,7 +418,7 @@ rules:
               for letter in posted {
                   if letter.kind != "message" { continue; }
                   if letter.to !in __groups {
-                      throw letter.from + " sends to " + letter.to + ", but no agent or group of that name takes this message";
+                      throw letter.from + " sends to " + letter.to + ", but no agent or group of that path has message ${x_type_text(port)} ${port.name}";
                   }
                   for member in __groups[letter.to].keys() {
                       if member == letter.from && member != letter.to { continue; }

@@ -144,6 +144,9 @@ fn equations_have_loops_branches_and_functions() {
           action: if x < 0 then y = 0; elseif x > 1 then y = 1; else y = x; end; end;
         function first_above port: input list<real> all; input real bound; output int at;
           action: for k in 1:size(all) loop if all[k] > bound then at = k; return; end; end; end;
+        enum Mode {plain, other}
+        function doubled port: input real x; output real y; value: real a = b + 1; real b = 1; Mode mode;
+          action: if mode == Mode.plain then y = a * x; end; end;
         continuous C parameter: int n = 3; value: real x[n], ramp, area, slope; int leader, passed[n];
           equation:
             for k in 1:n loop
@@ -151,7 +154,7 @@ fn equations_have_loops_branches_and_functions() {
               when x[k] > 1 then passed[k] = pre(passed[k]) + k; end;
             end;
             ramp = clamp01(time - 0.25); der(area) = ramp; leader = first_above(x, 2.6);
-            if time < 1 then slope = 1; else 2 * slope = -1; end;
+            if time < 1 then slope = 1; else doubled(slope) = -1; end;
         end;";
     let outcome = run(model, "2.5");
     let expected = [

@@ -8,10 +8,11 @@ use super::terms::Scope;
 use crate::node::Node;
 use crate::role::role;
 use crate::syntax::{Argument, Expression, Form};
-use crate::translate::{arguments_of, ports_of};
+use crate::translate::{Storage, Translator, arguments_of, ports_of};
 use crate::types::{Type, fields};
 use graphwright_engine::text::{Result, Span};
 use graphwright_equations::{Binary, Term, Unary};
+use indexmap::IndexMap;
 use std::rc::Rc;
 
 const MAX_CALL_DEPTH: usize = 100;
@@ -52,7 +53,9 @@ impl<'a, 's> Scope<'a, 's> {
                 None => inner.declare(*input)?,
             }
         }
-        own.iter().filter(|member| !inputs.contains(member)).try_for_each(|member| inner.declare(*member))?;
+        let own: Vec<_> = own.into_iter().filter(|member| !inputs.contains(member)).collect();
+        let ordered = Translator::new(class, Storage::Nowhere).in_order(&own, &IndexMap::new())?;
+        ordered.into_iter().try_for_each(|member| inner.declare(member))?;
         if !is_function {
             return Ok(vec![Datum::Record(Rc::new(inner.locals.into_iter().collect()))]);
         }
@@ -73,6 +76,8 @@ impl<'a, 's> Scope<'a, 's> {
                 return Ok(());
             }
             (_, Type::Record(class)) => self.inline(class, &[], &declaration.span())?.remove(0),
+            (_, Type::Enum(class)) => Datum::Text(class.one("body").map_or("", Node::name)),
+            (_, Type::Text) => Datum::Text(""),
             (_, Type::List(_)) => Datum::List(Rc::default()),
             _ => Datum::number(0.0),
         };

@@ -225,7 +225,12 @@ impl<'a> Cursor<'a> {
     pub fn end(&mut self, item: &mut Item, what: &str) {
         self.comments_into(item, "closing");
         if !self.accept("end") {
-            let hint = format!("close the `{what}` of line {} with `end;`", item.span.line());
+            let mut hint = format!("close the `{what}` of line {} with `end;`", item.span.line());
+            if self.source.text[item.span.range().start.min(self.last_end())..self.last_end()]
+                .contains("else if")
+            {
+                hint += "; `else if` needs an `end` of its own, and `elseif` does not";
+            }
             return self.errors.push(self.expected("`end`").with_hint(hint));
         }
         if self.peek(1) == ";" && [what, item.text("name")].contains(&self.peek(0)) {

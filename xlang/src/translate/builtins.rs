@@ -8,7 +8,7 @@ use crate::types::Type;
 use graphwright_engine::text::{Result, Span};
 
 /// Each with the code for it, in which `$1` is the first argument.
-const NUMERIC: [(&str, &str); 26] = [
+const NUMERIC: [(&str, &str); 25] = [
     ("abs", "abs($1)"),
     ("sign", "sign($1)"),
     ("min", "min($1, $2)"),
@@ -31,7 +31,6 @@ const NUMERIC: [(&str, &str); 26] = [
     ("ceil", "ceiling($1)"),
     ("round", "round($1)"),
     ("integer", "to_int(floor($1))"),
-    ("div", "($1 / $2)"),
     ("mod", "__mod($1, $2)"),
     ("string", "to_string($1)"),
     ("size", "len($1)"),
@@ -52,7 +51,8 @@ const DRAWS: [&str; 11] = [
 ];
 
 /// The others, each with how it is called.
-const FORMS: [&str; 17] = [
+const FORMS: [&str; 18] = [
+    "div(int, int)",
     "fill(item, count)",
     "zeros(count)",
     "sum(list)",
@@ -105,6 +105,13 @@ impl<'a> Translator<'a> {
             ("fill", [item, count]) => {
                 let item = self.expression(item)?;
                 translated(format!("__filled({}, {})", item.code, self.size(count)?), item.ty.and_then(list))
+            }
+            ("div", [a, b]) => translated(
+                format!("({} {mark}/ {})", self.fitted(a, &Type::Int)?, self.fitted(b, &Type::Int)?),
+                Some(Type::Int),
+            ),
+            ("reinit", _) => {
+                Err(span.error("X has no `reinit`").with_hint("in a `when`, assign the state: `x = ...;`"))
             }
             ("zeros", [count]) => {
                 translated(format!("__filled(0.0, {})", self.size(count)?), list(Type::Real))
@@ -180,6 +187,11 @@ impl<'a> Translator<'a> {
     /// A function that changes its first argument, which is a list or a map.
     fn change(&mut self, name: &str, arguments: &[&Expression], span: &Span) -> Result<Translated<'a>> {
         let whole = self.target(arguments[0])?;
+        if name != "sort" && self.is_array(arguments[0]) {
+            return Err(span
+                .error("an array keeps its size")
+                .with_hint("declare a `list<T>` for items that come and go"));
+        }
         let (key, item) = match &whole.ty {
             Some(Type::Map(pair)) => (Some(&pair[0]), Some(&pair[1])),
             Some(Type::List(item)) => (None, Some(&**item)),

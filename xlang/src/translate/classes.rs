@@ -73,7 +73,18 @@ pub fn settings<'a>(part: Node<'a>, outer: Node<'a>) -> Result<String> {
 /// The same for the top, whose `modifiers` are not written in the model. A string there needs no quotes.
 pub fn top_settings(class: Node<'_>, modifiers: &str) -> Result<String> {
     let file = SourceFile::new("<settings>", modifiers);
-    let arguments = Expression::parse_arguments(&Snippet::new(modifiers, file.span(0..modifiers.len())))?;
+    let arguments = Expression::parse_arguments(&Snippet::new(modifiers, file.span(0..modifiers.len())))
+        .map_err(|error| {
+            let refusal = error
+                .span
+                .as_ref()
+                .map_or_else(|| class.span(), Clone::clone)
+                .error("this is no setting `NAME=VALUE`");
+            refusal.with_hint(format!(
+                "only the parameters of {} can be set, each to an expression of X",
+                class.name()
+            ))
+        })?;
     let (parameters, mut given) = (class.members_of("Parameter"), IndexMap::new());
     for (parameter, value) in parameters.iter().zip(arguments_of(class, &parameters, &arguments)?) {
         let (Some(value), ty) = (value, Type::of(*parameter)?) else { continue };

@@ -59,7 +59,10 @@ impl<'a> Translator<'a> {
     /// Makes a declaration known as the variable `code`.
     pub(super) fn introduce(&mut self, declaration: Node<'a>, code: String) -> Result<()> {
         let (ty, is_writable) = (Some(Type::of(declaration)?), declaration.kind() != "Parameter");
-        self.locals.push((declaration.name(), Variable { code, ty, is_writable }));
+        self.locals.push((
+            declaration.name(),
+            Variable { code, ty, is_writable, is_array: declaration.source("size").is_some() },
+        ));
         Ok(())
     }
 
@@ -82,7 +85,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Each after those that its size and its value name, and otherwise as written.
-    pub(super) fn in_order(
+    pub fn in_order(
         &self,
         declarations: &[Node<'a>],
         given: &IndexMap<&str, String>,

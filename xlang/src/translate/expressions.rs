@@ -12,6 +12,27 @@ pub struct Translated<'a> {
     pub ty: Option<Type<'a>>,
 }
 
+/// The engine sees an enum as a string and a record as its fields, so it cannot tell their classes apart.
+fn same_class(wanted: Option<&Type<'_>>, found: Option<&Type<'_>>, span: &Span) -> Result<()> {
+    match (wanted, found) {
+        (Some(Type::List(wanted)), Some(Type::List(found))) => same_class(Some(wanted), Some(found), span),
+        (Some(wanted), Some(found))
+            if [wanted, found].iter().any(|ty| matches!(ty, Type::Enum(_) | Type::Record(_)))
+                && wanted.text() != found.text() =>
+        {
+            let error = span.error(format!(
+                "expected a value of type {}, found one of type {}",
+                wanted.text(),
+                found.text()
+            ));
+            Err(error.with_hint(
+                "the value of an enum is written `Enum.value`, and a record `Record(field = ...)`",
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl<'a> Translator<'a> {
     pub(super) fn mark(&self, span: &Span) -> String {
         marks::place(self.class.model, span)
@@ -29,7 +50,10 @@ impl<'a> Translator<'a> {
             {
                 Ok(format!("__filled({}, {})", self.fitted(&item.value, ty)?, self.size(&count.value)?))
             }
-            _ => self.code(expression),
+            _ => {
+                let Translated { code, ty } = self.expression(expression)?;
+                same_class(wanted, ty.as_ref(), &expression.span).map(|()| code)
+            }
         }
     }
 
@@ -89,6 +113,14 @@ impl<'a> Translator<'a> {
     /// Without brackets around it, so that a long sum does not nest.
     fn operation(&mut self, expression: &Expression) -> Result<String> {
         let Form::Binary(operator, pair) = &expression.form else { return self.code(expression) };
+        if let "==" | "!=" = *operator {
+            let (left, mark) = (self.expression(&pair[0])?, self.mark(&expression.span));
+            return Ok(format!(
+                "{} {mark}{operator} {}",
+                left.code,
+                self.code_for(&pair[1], left.ty.as_ref())?
+            ));
+        }
         let level =
             |operator: &str| ["+-", "*/%", "and", "or"].iter().position(|level| level.contains(operator));
         let left = match &pair[0].form {
@@ -184,6 +216,11 @@ impl<'a> Translator<'a> {
             ),
         };
         Ok(format!("{{ let __i = 0; __i = {index}; {test} __i - 1 }}"))
+    }
+
+    /// Whether it names an array, whose size is fixed.
+    pub(super) fn is_array(&mut self, target: &Expression) -> bool {
+        matches!(&target.form, Form::Name(name) if self.variable(name, &target.span).is_ok_and(|it| it.is_array))
     }
 
     /// A variable, or a part of one, that is about to change.

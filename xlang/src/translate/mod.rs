@@ -53,6 +53,7 @@ struct Variable<'a> {
     /// None where only the engine knows it.
     ty: Option<Type<'a>>,
     is_writable: bool,
+    is_array: bool,
 }
 
 pub struct Translator<'a> {
@@ -125,7 +126,7 @@ impl<'a> Translator<'a> {
 
     /// Gives `name` the value of `code`, which cannot be assigned to.
     pub fn bind(&mut self, name: &'a str, code: String, ty: Option<Type<'a>>) {
-        self.locals.push((name, Variable { code, ty, is_writable: false }));
+        self.locals.push((name, Variable { code, ty, is_writable: false, is_array: false }));
     }
 
     fn variable(&mut self, name: &str, span: &Span) -> Result<Variable<'a>> {
@@ -149,6 +150,7 @@ impl<'a> Translator<'a> {
             code,
             ty: Some(Type::of(member)?),
             is_writable: !is_parameter && member.kind() != "Part",
+            is_array: member.source("size").is_some(),
         })
     }
 
@@ -179,7 +181,7 @@ impl<'a> Translator<'a> {
             "received" => (of_agent("state.__received", "false"), Type::Bool),
             _ => return Err(self.unknown(name, span)),
         };
-        Ok(Variable { code, ty: Some(ty), is_writable: false })
+        Ok(Variable { code, ty: Some(ty), is_writable: false, is_array: false })
     }
 
     fn unknown(&self, name: &str, span: &Span) -> Diagnostic {

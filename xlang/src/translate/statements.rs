@@ -107,8 +107,17 @@ impl<'a> Translator<'a> {
 
     fn assignment(&mut self, target: &Expression, value: &Expression) -> Result<String> {
         let Form::Tuple(targets) = &target.form else {
-            let target = self.target(target)?;
-            return Ok(format!("{} = {}", target.code, self.code_for(value, target.ty.as_ref())?));
+            let (is_array, mark, target) =
+                (self.is_array(target), self.mark(&value.span), self.target(target)?);
+            let assignment = format!("{} = {}", target.code, self.code_for(value, target.ty.as_ref())?);
+            if !is_array {
+                return Ok(assignment);
+            }
+            let (size, refusal) =
+                (format!("{}.len()", target.code), "`this array has the size ${__n}, and is given another`");
+            return Ok(format!(
+                "{{ let __n = {size}; {assignment}; if {size} != __n {{ {mark}throw {refusal}; }} }}"
+            ));
         };
         let refusal = || {
             value.span.error(format!("this is no call of a function with at least {} outputs", targets.len()))

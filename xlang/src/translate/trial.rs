@@ -3,6 +3,7 @@
 use super::{Storage, Translator, marks, ports_of};
 use crate::node::Node;
 use crate::role::role;
+use crate::syntax::{Expression, Form};
 use crate::types::Type;
 use graphwright_engine::text::Result;
 
@@ -39,12 +40,19 @@ impl<'a> Translator<'a> {
             "Part" | "Extends" => self.scoped(|it| it.modifiers_trial(item))?,
             "Connection" => self.connection(item)?,
             "Equation" => {
-                let (left, right) =
-                    (self.code(&item.expression("left")?)?, self.code(&item.expression("right")?)?);
-                format!("let __t = {left} {}== {right}", self.mark(&item.span()))
+                let (left, right) = (item.expression("left")?, item.expression("right")?);
+                let left = self.expression(&left)?;
+                let right = match &left.ty {
+                    Some(whole @ Type::Int) if !matches!(item.expression("left")?.form, Form::Int(_)) => {
+                        self.fitted(&right, whole)?
+                    }
+                    _ => self.code(&right)?,
+                };
+                format!("let __t = {} {}== {right}", left.code, self.mark(&item.span()))
             }
             "State" => format!("{{ {} }}", self.each(&item.all("body"), &mut Self::member_trial)?),
             "Plan" | "Handler" => {
+                item.optional("condition")?.map(|test| self.refuse_equality(&test)).transpose()?;
                 let test = item.optional("condition")?.map_or(Ok("true".into()), |test| self.code(&test))?;
                 format!(
                     "if {test} {{ {{ {} }} {} }}",
@@ -54,6 +62,34 @@ impl<'a> Translator<'a> {
             }
             _ => return Err(item.misplaced()),
         })
+    }
+
+    /// A real that changes continuously passes a value without ever being found equal to it.
+    fn refuse_equality(&self, condition: &Expression) -> Result<()> {
+        let is_assigned = |name: &str| {
+            let assigns =
+                |item: Node<'_>| item.source("target").is_some_and(|target| target.text.trim() == name);
+            let derives = |item: Node<'_>| {
+                item.source("left").is_some_and(|left| left.text.contains(&format!("der({name})")))
+            };
+            self.members.iter().any(|member| member.any(&assigns))
+                && !self.members.iter().any(|member| member.any(&derives))
+        };
+        let is_continuous = |side: &Expression| {
+            let declared = side.path().and_then(|name| self.member(&["Value", "Port"], &name));
+            declared.is_some_and(|it| {
+                Type::of(it).is_ok_and(|ty| ty == Type::Real)
+                    && it.text("carries") != "event"
+                    && !is_assigned(it.name())
+            })
+        };
+        let mut found = None;
+        condition.walk(&mut |part| {
+            if matches!(&part.form, Form::Binary("==", sides) if sides.iter().any(is_continuous)) {
+                found = Some(part.span.error("a continuous real is never found equal to a value"));
+            }
+        });
+        found.map_or(Ok(()), |error| Err(error.with_hint("ask when it crosses the value, with `>=` or `<=`")))
     }
 
     fn modifiers_trial(&mut self, item: Node<'a>) -> Result<String> {
