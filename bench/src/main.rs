@@ -15,12 +15,13 @@ use models::Line;
 type Unit = (&'static str, f64);
 type Workload = fn(&Harness) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 10] = [
+const WORKLOADS: [(&str, Workload); 11] = [
     ("staggered line", staggered_line),
     ("synchronous line", synchronous_line),
     ("phold", devs::phold),
     ("devstone", devs::devstone),
     ("discrete X", x::discrete),
+    ("agents in X", x::agents),
     ("continuous X", x::continuous),
     ("queue", queue),
     ("start", start),

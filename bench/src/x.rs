@@ -21,6 +21,45 @@ pub fn discrete(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
+pub fn agents(harness: &Harness) -> Result<()> {
+    let auction = |bidders: u64, mode: Mode| {
+        let setting = format!("--set=bidders={bidders}");
+        let (seconds, report) = match mode {
+            Mode::Rules => harness.graphwright(&["run", "models/x/auction.x", &setting])?,
+            Mode::Native => {
+                harness.report_of(&harness.export_with("models/x/auction.x", &[&setting], "exports")?, &[])?
+            }
+        };
+        expect("the bids", report["variables"]["seller.bids"].as_u64(), Some(bidders)).map(|()| seconds)
+    };
+    for mode in [Mode::Rules, Mode::Native] {
+        let small = ("1,000 agents", median(|| auction(1000, mode))?);
+        row(
+            "auction of 10,000 agents, with loading",
+            mode.name(),
+            median(|| auction(10_000, mode))?,
+            small,
+            "about 10",
+        );
+    }
+    let program = harness.export_with(
+        "models/x/thinkers.x",
+        &["--set=population=1000", "--set=points=10000"],
+        "exports",
+    )?;
+    let confined = || harness.report_of("taskset".as_ref(), &["-c", "0", &program.display().to_string()]);
+    match confined() {
+        Ok((_, report)) => {
+            expect("the result on one core", &report, &harness.report_of(&program, &[])?.1)?;
+            let (one, all) =
+                (median(|| Ok(confined()?.0))?, median(|| Ok(harness.report_of(&program, &[])?.0))?);
+            row("1,000 thinking agents, all cores", "native", all, ("one core", one), "below 1");
+        }
+        Err(error) => eprintln!("threads are left out: {error}"),
+    }
+    Ok(())
+}
+
 pub fn continuous(harness: &Harness) -> Result<()> {
     let check = |stages: u32| {
         median(|| {

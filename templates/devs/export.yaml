@@ -21,6 +21,7 @@ files:
   - src/save.rs
   - src/select.rs
   - src/structure.rs
+  - src/threads.rs
   - src/tree.rs
   - src/wires.rs
   - src/atomic_classes.rs.tera

@@ -65,3 +65,14 @@ fn groups_change_and_messages_queue_until_they_are_taken() {
     let heard = [1, 2, 3].map(|index| report["variables"][format!("m[{index}].heard")].as_str().unwrap());
     assert_eq!(heard, [" m[1]:8", " m[1]:1 m[3]:3 m[1]:7", " m[1]:1 m[2]:2"]);
 }
+
+#[test]
+fn agents_that_are_slow_enough_for_threads_give_the_same_trace() {
+    let [outcome, _] = Folder::with(&[]).both(0, &[&in_repository("models/x/thinkers.x")]);
+    assert_eq!(outcome.variable("thinker[1].heard"), 16);
+    for index in 1..=16 {
+        // Five standard errors of 10,000 points.
+        let estimate = outcome.variable(&format!("thinker[{index}].estimate")).as_f64().unwrap();
+        assert!((estimate - std::f64::consts::PI).abs() < 0.083, "{estimate}");
+    }
+}

@@ -35,6 +35,7 @@ mod routes;
 mod save;
 mod select;
 mod structure;
+mod threads;
 mod tree;
 mod values;
 mod wires;

@@ -6,11 +6,13 @@ use crate::kernel::{Kernel, NO_BAGS, Simulator};
 use crate::look_ahead::Expected;
 use crate::readings::labels;
 use crate::routes::{Post, Route, Socket};
+use crate::threads::{FEWEST, Pace};
 use crate::tree::{Processor, Tree};
 use crate::values::Value;
 use graphwright_runtime::saved::{Node, SavedModel};
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Data, Fault, Record, Stream, Streams, Text, ToData};
+use std::time::Instant;
 
 /// Only a component that receives something has bags, and only for that step.
 pub struct BagPool<A: Atomic> {
@@ -98,18 +100,146 @@ pub struct Members<A: Atomic, const OUTPUTS: usize> {
     idle: Stream,
     vacant: Vec<u32>,
     outputs: A::Outputs,
+    pace: Pace,
 }
 
 impl<A: Atomic, const OUTPUTS: usize> Members<A, OUTPUTS> {
     pub fn none() -> Box<dyn Population> {
-        let (members, streams, idle, vacant) = Default::default();
-        Box::new(Self { members, streams, idle, vacant, outputs: A::no_outputs() })
+        let (members, streams, idle, vacant, pace) = Default::default();
+        Box::new(Self { members, streams, idle, vacant, pace, outputs: A::no_outputs() })
     }
 
     #[inline(always)]
     fn at(&mut self, slot: u32) -> (&mut Member<A, OUTPUTS>, &mut Stream, &mut A::Outputs) {
         let stream = if A::DRAWS { &mut self.streams[slot as usize] } else { &mut self.idle };
         (&mut self.members[slot as usize], stream, &mut self.outputs)
+    }
+
+    /// Has `make` give each transition, and books it.
+    #[inline(always)]
+    fn book_transitions(
+        &mut self,
+        kernel: &mut Kernel,
+        start: usize,
+        mut make: impl FnMut(&mut A, &mut Simulator, Option<&mut A::Inputs>, f64, Now<'_>) -> Result<f64, Fault>,
+    ) -> Result<usize, Fault> {
+        let (Post { simulators, bags, active, .. }, time) = (&mut kernel.post, kernel.time);
+        let BagPool { bags, used } = A::pool(bags);
+        *used = 0;
+        // As slices they stay in registers.
+        let (simulators, bags, members) = (&mut simulators[..], &mut bags[..], &mut self.members[..]);
+        let company = active.len();
+        for (&number, at) in active[start..].iter().zip(start..) {
+            let simulator = &mut simulators[number as usize];
+            let Simulator { next, slot, class, is_imminent, .. } = *simulator;
+            if class != A::CLASS {
+                return Ok(at);
+            }
+            let (component, inputs) =
+                (&mut members[slot as usize].component, bags.get_mut(simulator.bags as usize));
+            let stream = if A::DRAWS { &mut self.streams[slot as usize] } else { &mut self.idle };
+            if A::HAS_GUEST {
+                simulator.next = kernel.guests.next(number);
+            }
+            let has_received = inputs.is_some();
+            let reading_time = match A::HAS_READINGS {
+                true => kernel.sampler.reading_time(&kernel.tree, number, time, kernel.final_time),
+                false => f64::INFINITY,
+            };
+            let advance = match make(component, simulator, inputs, reading_time, Now { time, stream }) {
+                Ok(advance) => advance,
+                Err(fault) => return Err(kernel.blame_simulator(number, fault)),
+            };
+            kernel.transitions += 1 + u64::from(is_imminent && has_received);
+            if simulator.next == f64::INFINITY {
+                if kernel.look_ahead.is_large {
+                    component.trim();
+                }
+            } else if is_imminent || simulator.next != next {
+                kernel.agenda.add(time, simulator.next, number, company);
+            }
+            if kernel.is_tracing {
+                let kind = if has_received {
+                    ["external", "confluent"][usize::from(is_imminent)]
+                } else {
+                    "internal"
+                };
+                trace_transition(
+                    component,
+                    (&kernel.tree, &kernel.guests, number),
+                    (time, kind, advance),
+                    &mut kernel.rows,
+                );
+            }
+            if A::HAS_READINGS && !labels(&kernel.tree, number).is_empty() {
+                let rows = kernel.is_tracing.then_some(&mut kernel.rows);
+                match component.readings() {
+                    Ok(values) => kernel.sampler.take(&kernel.tree, number, time, values, rows),
+                    Err(fault) => return Err(kernel.blame_simulator(number, fault)),
+                }
+            }
+        }
+        Ok(company)
+    }
+
+    #[inline(never)]
+    fn transitions_in_turn(&mut self, kernel: &mut Kernel, start: usize) -> Result<usize, Fault> {
+        self.book_transitions(kernel, start, make_transition)
+    }
+
+    #[inline(never)]
+    fn many_transitions(&mut self, kernel: &mut Kernel, start: usize) -> Result<usize, Fault> {
+        if self.pace.is_slow()
+            && let Some(made) = self.transitions_side_by_side(kernel, start)
+        {
+            let mut made = made.into_iter();
+            return self.book_transitions(kernel, start, |_, simulator, _, _, _| {
+                let (after, advance) = made.next().expect("each has been made");
+                *simulator = after;
+                advance
+            });
+        }
+        let began = Instant::now();
+        let end = self.transitions_in_turn(kernel, start)?;
+        self.pace.note(began.elapsed(), end - start);
+        Ok(end)
+    }
+
+    /// Each simulator after its transition, with the time advance. None if threads would not pay.
+    fn transitions_side_by_side(
+        &mut self,
+        kernel: &mut Kernel,
+        start: usize,
+    ) -> Option<Vec<(Simulator, Result<f64, Fault>)>> {
+        let (Post { simulators, bags, active, .. }, time) = (&mut kernel.post, kernel.time);
+        let own = active[start..]
+            .iter()
+            .map(|&number| simulators[number as usize])
+            .take_while(|it| it.class == A::CLASS);
+        let mut made: Vec<_> = own.map(|simulator| (simulator, Ok(0.0))).collect();
+        let threads = self.pace.threads_for(made.len());
+        if threads < 2 || !made.is_sorted_by_key(|(simulator, _)| simulator.slot) {
+            return None;
+        }
+        let mut bags: Vec<_> = A::pool(bags).bags.iter_mut().map(Some).collect();
+        let (mut members, mut streams, mut passed) = (self.members.iter_mut(), self.streams.iter_mut(), 0);
+        let job = |outcome: &'_ (Simulator, _)| {
+            let gap = (outcome.0.slot - std::mem::replace(&mut passed, outcome.0.slot + 1)) as usize;
+            Some((
+                members.nth(gap)?,
+                streams.nth(gap),
+                bags.get_mut(outcome.0.bags as usize).and_then(Option::take),
+            ))
+        };
+        let jobs: Vec<_> = made.iter().map(job).collect::<Option<_>>()?;
+        let mut jobs: Vec<_> = jobs.into_iter().zip(&mut made).collect();
+        self.pace.share(&mut jobs, threads, |((member, stream, inputs), (simulator, advance))| {
+            let mut idle = Stream::default();
+            let now = Now { time, stream: stream.as_deref_mut().unwrap_or(&mut idle) };
+            *advance =
+                make_transition(&mut member.component, simulator, inputs.as_deref_mut(), f64::INFINITY, now);
+        });
+        Some(made)
     }
 
     /// SendOutput.
@@ -299,64 +429,11 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
     }
 
     fn make_transitions(&mut self, kernel: &mut Kernel, start: usize) -> Result<usize, Fault> {
-        let (Post { simulators, bags, active, .. }, time) = (&mut kernel.post, kernel.time);
-        let BagPool { bags, used } = A::pool(bags);
-        *used = 0;
-        // As slices they stay in registers.
-        let (simulators, bags, members) = (&mut simulators[..], &mut bags[..], &mut self.members[..]);
-        let company = active.len();
-        for (&number, at) in active[start..].iter().zip(start..) {
-            let simulator = &mut simulators[number as usize];
-            let Simulator { next, slot, class, is_imminent, .. } = *simulator;
-            if class != A::CLASS {
-                return Ok(at);
-            }
-            let (component, inputs) =
-                (&mut members[slot as usize].component, bags.get_mut(simulator.bags as usize));
-            let stream = if A::DRAWS { &mut self.streams[slot as usize] } else { &mut self.idle };
-            if A::HAS_GUEST {
-                simulator.next = kernel.guests.next(number);
-            }
-            let has_received = inputs.is_some();
-            let reading_time = match A::HAS_READINGS {
-                true => kernel.sampler.reading_time(&kernel.tree, number, time, kernel.final_time),
-                false => f64::INFINITY,
-            };
-            let advance =
-                match make_transition(component, simulator, inputs, reading_time, Now { time, stream }) {
-                    Ok(advance) => advance,
-                    Err(fault) => return Err(kernel.blame_simulator(number, fault)),
-                };
-            kernel.transitions += 1 + u64::from(is_imminent && has_received);
-            if simulator.next == f64::INFINITY {
-                if kernel.look_ahead.is_large {
-                    component.trim();
-                }
-            } else if is_imminent || simulator.next != next {
-                kernel.agenda.add(time, simulator.next, number, company);
-            }
-            if kernel.is_tracing {
-                let kind = if has_received {
-                    ["external", "confluent"][usize::from(is_imminent)]
-                } else {
-                    "internal"
-                };
-                trace_transition(
-                    component,
-                    (&kernel.tree, &kernel.guests, number),
-                    (time, kind, advance),
-                    &mut kernel.rows,
-                );
-            }
-            if A::HAS_READINGS && !labels(&kernel.tree, number).is_empty() {
-                let rows = kernel.is_tracing.then_some(&mut kernel.rows);
-                match component.readings() {
-                    Ok(values) => kernel.sampler.take(&kernel.tree, number, time, values, rows),
-                    Err(fault) => return Err(kernel.blame_simulator(number, fault)),
-                }
-            }
+        // A guest and a solver keep some of their state outside the component.
+        if A::HAS_GUEST || A::HAS_READINGS || kernel.post.active.len() - start < FEWEST {
+            return self.transitions_in_turn(kernel, start);
         }
-        Ok(company)
+        self.many_transitions(kernel, start)
     }
 
     fn take_timeout(&mut self, kernel: &mut Kernel, number: u32) -> Result<(), Fault> {
