@@ -135,7 +135,7 @@ impl Converter<'_> {
         } else if !word.is_ascii() && !word.starts_with(char::is_alphanumeric) {
             format!("replace {word:?} with a plain quote, space or sign")
         } else if word == "in" && !follows_dot {
-            "Rhai reserves `in`: reach a variable of that name through its record, as in `variables[\"in\"]`"
+            "Rhai reserves `in`: reach a variable of that name through the record it is in, as `RECORD[\"in\"]`"
                 .into()
         } else if follows_dot || cause.contains("reserved") {
             format!(

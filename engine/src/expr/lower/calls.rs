@@ -120,9 +120,15 @@ impl Lowerer<'_> {
             return Ok(self.postponed(span));
         };
         if builtin.draws() && !self.effects.draw {
+            let hint = match self.scope.metamodel {
+                Some(_) => "only `do` and initial values can draw; `order: random` draws a match",
+                None => {
+                    "draw in code that may change the state, keep the result in a variable, and read that here"
+                }
+            };
             return Err(span
                 .error(format!("`{name}` draws a random number, which this code may not"))
-                .with_hint("only `do` and initial values can draw; `order: random` draws a match"));
+                .with_hint(hint));
         }
         Ok(Expr::new(Kind::Builtin(builtin, arguments), ty, span))
     }

@@ -106,6 +106,8 @@ fn mismatch(span: &Span, from: Type, to: Type) -> Diagnostic {
             error.with_hint("compare it, as in `x != 0`, or write `true` or `false`")
         }
         (_, Type::Str) => error.with_hint("`to_string(x)` gives the text of a value"),
+        (_, Type::List(_)) if !matches!(from, Type::List(_)) => error
+            .with_hint("`push` adds one item to a list, as in `list.push(x)`, and `[x]` is a list of one"),
         _ => error.with_hint("a variable or an attribute keeps one type"),
     }
 }

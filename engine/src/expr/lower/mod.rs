@@ -338,7 +338,9 @@ fn refuse_idle_statements(body: &Expr) -> Result<()> {
         idle.is_some()
     });
     idle.map_or(Ok(()), |span| {
-        Err(span.error("this has no effect").with_hint("`=` assigns, and `+=` adds to a variable"))
+        Err(span
+            .error("this has no effect")
+            .with_hint("`=` assigns, `+=` adds to a variable, and `push` adds to a list"))
     })
 }
 
