@@ -26,7 +26,8 @@ nodes:
     is: Atomic
     doc: |
       First in, first out, in front of `servers` servers. A job that comes back on `done` frees one. A job
-      that would wait behind `capacity` others is lost. `waited` is the integral of its length.
+      that would wait behind `capacity` others is lost. `waited` is the integral of its length up to its last
+      event, which leaves out the stretch from there to the end of the run.
     parameters: {servers: 1, capacity: .inf}
     state:
       waiting: {type: list<Job>}
@@ -56,8 +57,15 @@ nodes:
     inputs: {jobs: Job}
     outputs: {out: Job}
     time_advance: if serving.is_empty() { INF } else { max(serving[0].due - time, 0) }
-    output: out.push(serving[0].job)
-    internal: serving.shift();
+    functions: |
+      // How many jobs are finished. The first always is, since rounding may wake the server just before its time.
+      fn finished(serving, time) {
+          let count = 1;
+          while count < serving.len() && serving[count].due <= max(time, serving[0].due) { count += 1; }
+          count
+      }
+    output: for at in 0..finished(serving, time) { out.push(serving[at].job); }
+    internal: for at in 0..finished(serving, time) { serving.shift(); }
     external: |
       for job in jobs {
           if serving.len() == servers { lost += 1; continue; }

@@ -101,3 +101,28 @@ nodes:
     }
     assert_eq!(outcome.report["time"], 300.0);
 }
+
+#[test]
+fn a_server_releases_all_due_jobs_before_it_takes_those_of_a_tie() {
+    let model = "
+metamodel: devs
+imports: [devs/library]
+nodes:
+  Shop:
+    is: Coupled
+    components:
+      source: {of: Generator, count: 2, parameters: {most: 2}}
+      pair: {of: Server, parameters: {servers: 2}}
+      sink: Sink
+    couplings: [source.out -> pair.jobs, pair.out -> sink.jobs]
+    select: [ORDER, sink]
+  run: {is: Root, top: Shop, algorithm: ALGORITHM}
+";
+    for (algorithm, order, lost) in
+        [("parallel", "source, pair", 0), ("classic", "pair, source", 0), ("classic", "source, pair", 2)]
+    {
+        let model = edited(&edited(model, "ALGORITHM", algorithm), "ORDER", order);
+        let outcome = Folder::with(&[("model.yaml", &model)]).simulate(0, &["model.yaml"]);
+        assert_eq!([outcome.variable("pair.lost"), outcome.variable("sink.count")], [lost, 4 - lost]);
+    }
+}
