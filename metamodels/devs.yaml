@@ -8,6 +8,8 @@ doc: |
 rules:
   - ../rules/devs/checks.yaml
   - ../rules/devs/simulator.yaml
+  - ../rules/devs/tables.yaml
+  - ../rules/devs/readings.yaml
   - ../rules/devs/structure.yaml
 export: devs
 strict: true

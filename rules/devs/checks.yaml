@@ -56,6 +56,13 @@ checks:
     message: ${class.name} has both a state variable and a parameter named ${name}
     hint: rename one, since its code sees both
 
+  PhaseIsNoVariable:
+    match: (class:Atomic)
+    where: |
+      !class.phases.is_empty() && "phase" in field_names(class.state)
+    message: ${class.name} has both `phases` and a state variable named phase
+    hint: rename the variable, since reports show the current phase under that name
+
   PortIsNoVariable:
     doc: A table sees one `value` in place of its input ports.
     match: (class:Atomic)
@@ -108,7 +115,7 @@ checks:
       else { k.subject == "" || k.target != "" || k.target_port != "" }
     message: a coupling leads either to a port or to a change of structure
     hint: |
-      write `a.out -> b.in`, or `a.out -> add NAME` with add, remove, connect or disconnect
+      write `a.out -> b.jobs`, or `a.out -> add NAME` with add, remove, connect or disconnect
 
   CouplingStaysOnItsLevel:
     match: &coupling (class:Coupled)-[:couplings]->(k:Coupling)
@@ -171,6 +178,14 @@ checks:
     message: ${if end.part == "" { end.port } else { end.part }} is not an array, so it has no index
     hint: leave the index out; only a component with a `count` is an array
 
+  NumberedCouplingHasCount:
+    doc: One with a name needs none, since it can be connected for any `i`.
+    match: (k:Coupling)
+    where: is_blank(k.count) && k.name == "" && uses_i(k)
+    message: this coupling uses `i`, but has no `count`
+    hint: |
+      add how many there are of it, as in `{link: "a[i].out -> b[i].jobs", count: 3}`
+
   NoSelfCoupling:
     doc: An array may be coupled to itself, as long as no member is.
     match: |
@@ -182,7 +197,7 @@ checks:
     at: k
     message: this couples ${if is_blank(part.count) { "" } else { "a member of " }}${part.name} to itself
     hint: |
-      in DEVS a component never receives its own output; ${if is_blank(part.count) { "let its internal transition do that work" } else { "give the two ends different indexes, as in `m[i].out -> m[i + 1].in`" }}
+      in DEVS a component never receives its own output; ${if is_blank(part.count) { "let its internal transition do that work" } else { "give the two ends different indexes, as in `m[i].out -> m[i + 1].jobs`" }}
 
   NoFeedthrough:
     doc: In a ring of such classes, a value would go round for ever without any event.
@@ -503,6 +518,43 @@ checks:
     message: nothing inside ${class.name} is coupled to its output ${port.name}
     hint: it will never send a value; add a coupling `... -> ${port.name}`
 
+  CountedCouplingsDiffer:
+    doc: A count of 0 or 1, or one that an `if` decides, only says whether the coupling is there.
+    match: (k:Coupling)
+    let:
+      written: to_string(k.count)
+    where: |
+      !is_blank(k.count) && written !in ["0", "1"] && !written.starts_with("if ") && !uses_i(k)
+    severity: warning
+    message: this coupling has a `count` but never uses `i`, so each value arrives that many times
+    hint: use `i` in an index, or leave `count` out; an array without an index is all its members
+
+  CouplingIsWrittenOnce:
+    match: (class:Coupled)
+    let:
+      k: {in: repeated_couplings(class.couplings)}
+    at: k
+    severity: warning
+    message: ${class.name} has this coupling already, so each value arrives once more
+    hint: remove one of the two
+
+  InputHasRow:
+    match: (class:Atomic)-[:inputs]->(port:Input)
+    where: "!class.phases.is_empty()"
+    unless: (:Reception)-[:port]->(port)
+    at: port
+    severity: warning
+    message: no row of ${class.name} reads its input ${port.name}
+    hint: |
+      its values will be dropped; add a row `{port: ${port.name}, ...}` to the `on` of a phase
+
+  TimeoutCanHappen:
+    match: (phase:Phase)
+    where: is_endless(phase) && !phase.timeout.is_empty()
+    severity: warning
+    message: ${id(phase)} has a `timeout`, but its time is never up
+    hint: give the phase a `time_advance`
+
   PhaseCanBeReached:
     match: (class:Atomic)
     let:
@@ -514,11 +566,19 @@ checks:
 
   OutputCanHappen:
     match: (behaviour:Behaviour)
-    where: to_string(behaviour.time_advance) == "INF" && is_blank(behaviour.next_time) && !is_blank(behaviour.output)
+    where: is_endless(behaviour) && !is_blank(behaviour.output)
     at: behaviour.output
     severity: warning
     message: ${id(behaviour)} has an output function, but its time is never up
     hint: output is sent only when the time advance has passed, so give it a `time_advance`
+
+  RunStartsAtZero:
+    match: |
+      (root:Root {planted: 0})
+    where: root.time > 0.0
+    severity: warning
+    message: the run will start at the time ${root.time}
+    hint: "`time` is the clock; the end of the run is `final_time`"
 
 functions: |
   // Two lists of nodes as one. The `if` gives it a type that holds either kind.
@@ -613,6 +673,61 @@ functions: |
       found
   }
 
+  // What a coupling does
+
+  // The couplings that say just what an earlier one does.
+  fn repeated_couplings(couplings) {
+      let seen = #{};
+      let found = [];
+      for k in couplings {
+          let text = join([k.name, to_string(ends_of(k)), to_string(k.change), k.subject, k.address,
+                           to_string(k.count), to_string(k.when), to_string(k.translate)], "\n");
+          if text in seen { found.push(k); }
+          seen[text] = true;
+      }
+      found
+  }
+
+  fn uses_i(k) {
+      for code in [to_string(k.source_index), to_string(k.target_index), to_string(k.when), to_string(k.translate)] {
+          if code.contains("i") && reads_i(words_of(code)) { return true; }
+      }
+      false
+  }
+
+  // Whether `i` comes up before the code declares an `i` of its own, or a function.
+  fn reads_i(words) {
+      for (word, at) in words {
+          if word == "fn" { return false; }
+          if word != "i" && !word.starts_with("i.") { continue; }
+          let is_declared = at > 0 && words[at - 1] in ["let", "const", "for"] || at > 1 && words[at - 2] == "for";
+          return !is_declared;
+      }
+      false
+  }
+
+  // The words of code, without its strings and comments. A field keeps its `.` or `:`.
+  fn words_of(code) {
+      let text = "";
+      for line in outside_strings(code).split("\n") { text += line.split("//")[0] + " "; }
+      for sign in ".. ( ) [ ] { } , ; + - * / % < > = ! & | ^ ? \t".split(" ") { text = join(text.split(sign), " "); }
+      let words = [];
+      for word in text.split(" ") { if word != "" { words.push(word); } }
+      words
+  }
+
+  // What stands in `${...}` is code too.
+  fn outside_strings(code) {
+      let kept = [];
+      for (piece, at) in join(code.split("\\\""), "").split("\"") { if at % 2 == 0 { kept.push(piece); } }
+      let outside = [];
+      for (piece, at) in join(kept, " ").split("`") {
+          if at % 2 == 0 { outside.push(piece); continue; }
+          for (inserted, number) in piece.split("${") { if number > 0 { outside.push(inserted.split("}")[0]); } }
+      }
+      join(outside, " ")
+  }
+
   // The hierarchy
 
   fn arrays_of(class) {
@@ -647,6 +762,8 @@ functions: |
   }
 
   // Tables
+
+  fn is_endless(behaviour) { to_string(behaviour.time_advance) == "INF" && is_blank(behaviour.next_time) }
 
   // Those keys of a class that a table replaces.
   fn transition_keys(class) {

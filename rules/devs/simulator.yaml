@@ -1,6 +1,7 @@
 metamodel: devs
 doc: |
   The abstract simulator of DEVS. structure.yaml builds the tree of processors that it works on.
+  tables.yaml adds tables of phases, and readings.yaml the numbers for samples.
 
   One step has four movements.
 
@@ -44,37 +45,6 @@ functions: |
       advance
   }
 
-  // Dividing gives 0.3 for the third sample of 0.1, which multiplying does not.
-  fn sample_time(number, sample) {
-      let per_unit = round(1.0 / sample);
-      if per_unit * sample == 1.0 { number / per_unit } else { number * sample }
-  }
-
-  // When the readings of a simulator are next wanted: for a sample, or at the end. A run that has
-  // ended may be continued, and the simulator then looks again at once.
-  fn reading_time(s, root) {
-      if s.labels.is_empty() { return INF; }
-      let time = root.time;
-      let soon = time + max(time * 2.3e-16, 1e-300);
-      if time >= root.final_time { return soon; }
-      if root.sample == 0.0 { return root.final_time; }
-      let number = round(time / root.sample);
-      if sample_time(number, root.sample) <= time { number += 1.0; }
-      min(max(sample_time(number, root.sample), soon), root.final_time)
-  }
-
-  // The trace gets the readings once at each multiple of the time between samples.
-  fn take_readings(s, class, root) {
-      s.readings = run(class.readings, s.state, s.parameters);
-      if root.sample > 0.0 && root.time > s.sampled
-          && root.time == sample_time(round(root.time / root.sample), root.sample) {
-          s.sampled = root.time;
-          for position in 0..min(s.labels.len(), s.readings.len()) {
-              if s.labels[position] != "" { trace(s.path, "sample", s.labels[position], s.readings[position]); }
-          }
-      }
-  }
-
   // The index of the member at one end of a coupling.
   fn member(component, socket) { if component == "" { 0 } else { socket.index } }
 
@@ -96,25 +66,8 @@ functions: |
       if is_blank(k.translate) { route } else { route + [rank(k), w.i, w.depth] }
   }
 
-  fn holds(row, s, content, time) { run(row.when, s.state, s.parameters, content, time) }
-
-  // The position of the first row that applies, or -1.
-  fn timeout_row(phase, s, time) {
-      for (row, position) in phase.timeout {
-          if holds(row, s, #{}, time) { return position; }
-      }
-      -1
-  }
-
-  fn reception_row(phase, s, port, content, time) {
-      for (row, position) in phase.on {
-          if row.port.name == port && holds(row, s, content, time) { return position; }
-      }
-      -1
-  }
-
-  // A processor's name within its coordinator.
-  fn local_name(p) { p.path.split(".").pop() }
+  // What `choose` calls a processor of this component. A `path` would not tell them all apart.
+  fn local_name(part, p) { if is_blank(part.count) { part.name } else { `${part.name}[${p.index}]` } }
 
 programs:
   main:
@@ -139,19 +92,25 @@ programs:
     - repeat: {first: [SelectByFunction, SelectByPriority]}
     - react
 
+  # The second, third and fourth movement, and then any change of structure.
   react:
+    - send_outputs
+    - make_transitions
+    - repeat: Reschedule
+    - try: [HasRequest, restructure]
+
+  send_outputs:
     - before_output
     - all: SendOutput
     - repeat: Route
+
+  make_transitions:
     - all: TriggerReceiver
     - try: [SuspectLoop, try: StopLoop]
-    - all: TakeTimeout
-    - all: TakeReception
+    - follow_tables
     - all: FillBag
     - before_transitions
     - all: MakeTransition
-    - repeat: Reschedule
-    - try: [HasRequest, restructure]
 
   # For formalisms that add a kind of atomic class.
   before_output: []
@@ -188,8 +147,9 @@ rules:
     match: (collect:Collect)-[:to]->(c:Coordinator)-[:of]->(class:Coupled), (root:Root)
     let:
       imminent:
-        list: local_name(child)
-        match: (c)-[:children]->(child:Processor)
+        list: local_name(part, child)
+        match: &member |
+          (c)-[:children]->(child:Processor), (class)-[:components]->(part:Component {name: child.part})
         where: child.next <= c.next
         order: {min: [child.priority, child.index]}
     where: |
@@ -204,8 +164,8 @@ rules:
             fail(class.choose, `"${name}" was chosen, but is not imminent`, "give one of the names in `imminent`");
         }
       each:
-        match: (c)-[:children]->(child:Processor)
-        where: child.next <= c.next && local_name(child) == name
+        match: *member
+        where: child.next <= c.next && local_name(part, child) == name
         create: (:Collect)-[:to]->(child)
 
   SelectByPriority:
@@ -296,46 +256,6 @@ rules:
       if involved.len() > 10 { named.push(`${involved.len() - 10} more`); }
       limit((), `zero-time loop: time stands still, and events keep coming in ${join(named, ", ")}`,
             "give one of them a time advance above 0, or raise the parameter `instant_limit`");
-
-  TakeTimeout:
-    doc: In a table of phases, the time of a phase is up. Unless a row leads on, the component becomes passive.
-    match: |
-      (:Trigger {imminent: true})-[:to]->(s:TableSimulator)-[was:behaves]->(phase:Phase), (root:Root)
-    component: s.path
-    do: s.next = INF;
-    each:
-      let:
-        chosen: timeout_row(phase, s, root.time)
-      each:
-        match: (phase)-[listed:timeout]->(row:Row)
-        where: position(listed) == chosen
-        do: |
-          run(row.action, s.state, s.parameters, #{}, root.time);
-        each: &enter
-          match: (row)-[:to]->(entered:Phase)
-          injective: false
-          delete: [was]
-          create: (s)-[:behaves]->(entered)
-          do: s.phase = entered.name; s.restarts = true;
-
-  TakeReception:
-    doc: |
-      Then the table takes the values that have arrived, port by port, each in the phase that the one
-      before it has left. A value without a row is dropped.
-    match: (m:Message)-[:at]->(port:Socket)<-[has:sockets]-(s:TableSimulator), (root:Root)
-    order: {min: [s.serial, position(has), m.serial, m.route]}
-    component: s.path
-    delete: [m]
-    do: s.received = true;
-    each:
-      match: (s)-[was:behaves]->(phase:Phase)
-      let:
-        chosen: reception_row(phase, s, port.name, m.content, root.time)
-      each:
-        match: (phase)-[listed:on]->(row:Row)
-        where: position(listed) == chosen
-        do: run(row.action, s.state, s.parameters, m.content, root.time);
-        each: *enter
 
   FillBag:
     doc: A bag has its values in the order of their numbers. Copies of one are in the order of their routes.

@@ -126,7 +126,7 @@ rules:
     unless: (root)-[:child]->()
     do: |
       fail(root, "the model does not say which class to simulate",
-           "add a node such as `run: {is: Root, top: NameOfACoupledClass}`");
+           "give the Root a `top`, as in `run: {is: Root, top: NameOfACoupledClass}`");
 
   # From a seed to a processor
 

@@ -1,5 +1,5 @@
 doc: |
-  A native simulator for DEVS. It does what rules/devs/simulator.yaml and structure.yaml say. The code
+  A native simulator for DEVS. It does what the simulator's rules in rules/devs/ say. The code
   of each class is compiled. The program grows its processors itself, or reads those of a saved state,
   so the time to export and to build follows the number of classes.
 
@@ -230,47 +230,50 @@ implements:
   IsClassic: d0a393fb804f5f51
   AdvanceClock: 788c8ea3273042ae
   CollectFromAll: 586a7c2a985a6ae9
-  SelectByFunction: 8304ba21cc845e50
+  SelectByFunction: 5a8c725054d87776
   SelectByPriority: 011dfc5df2796833
-  SendOutput: be674be749da91d5
-  Route: a6efb8b21e7db544
+  SendOutput: d707cf3bcd345f11
+  Route: a58a402720fd4b6a
   TriggerReceiver: 488223f6233316a2
   SuspectLoop: 3abd19b0179042df
-  StopLoop: cb2808e06b0c06e9
-  TakeTimeout: 6e3e295290257a5c
-  TakeReception: 3771c2bb25d28e03
+  StopLoop: 9524fe3b2eb64cf1
   FillBag: 34ad8dfcc9b23574
-  MakeTransition: 4ee64d2be269790c
+  MakeTransition: 239512fa3470caa1
   Reschedule: 9bb04f3ba566caed
   main: 15f72a9ef7886bf5
   simulate: 3acf6f219f78eee6
   parallel_step: 5b502c8021a1c837
   classic_step: e83311567c577385
-  react: cff8d4d49e663dfe
+  react: ac195d6a19beb509
+  send_outputs: 11bae6ec3675d7ab
+  make_transitions: 198891d0eba42a7e
   before_output: 2e38e77b22c314a4
   before_transitions: 2e38e77b22c314a4
-  DeclareBags: d88fe690b1bd29d4
+  TakeTimeout: cc81ed400a3a5c38
+  TakeReception: bc4460b013e8e489
+  follow_tables: a88687118650bdf2
+  DeclareBags: 2a4d972c728dc445
   PlantTop: 7af5f7719244d3aa
   AdoptTop: f1a2d49ad31b4bda
-  MissTop: 404f8ac4e6d4d07f
-  PickSeed: 901a5be71bfb8430
+  MissTop: f58a5cffd11f4f31
+  PickSeed: 9dedf6ab6927f9c9
   PlugOutput: 134749a53e13b2b3
   PlugInput: 1bffb199a1f92f04
-  BecomeCoordinator: f5e177b1eeee3909
+  BecomeCoordinator: d721a913d690114a
   BecomeSimulator: 0086cd34eeb412e9
-  EnterFirstPhase: bf551907b3cd8b6e
-  Start: a870086b2eae42eb
+  EnterFirstPhase: 66868d44f221f1dd
+  Start: d14cf79f544d92d8
   FinishGrowing: 24e8b5050818bb09
-  AddressWire: e7a77868e46c6846
-  ConfirmMember: 0dcedbd4a8128b64
+  AddressWire: 4a987a85f6b283ef
+  ConfirmMember: 4b66bdeed1ea0321
   PlugNewWire: 93275f1bab1a932d
   CreateControl: 887c92442ba663f0
   FastenWire: e45dad6880866dd1
   HasRequest: 7c774ad8a4848bd9
-  Disconnect: 98df7aaf2ba9eb23
-  RemoveMember: a0058562d6630da0
-  AddMember: eb7fbd91c6d85a82
-  Connect: 8f79a7e78a8dc363
+  Disconnect: f62def05e2b50e17
+  RemoveMember: efc76afe59e274a8
+  AddMember: 75bd0556cbd33f2b
+  Connect: 92648f843c3f3cd4
   initialise: 80f47572f3cbd400
   declare_bags: f17f7cdba88f3bac
   grow: b99924e5069c803b

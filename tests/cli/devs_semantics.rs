@@ -158,3 +158,31 @@ fn a_class_that_contains_itself_without_end_stops() {
     let top = "\n  Top: {is: Coupled, components: {inner: {of: Top, count: 1}}}\n";
     assert!(folder(top).run(3, &["run", "model.yaml"]).contains("components nest more than 2000 deep"));
 }
+
+#[test]
+fn choose_sees_the_names_of_components_and_not_their_paths() {
+    let top = "
+  Top:
+    is: Coupled
+    components:
+      a: {of: Script, path: x.gen, parameters: {numbers: '[1]'}}
+      b: {of: Script, path: y.gen, parameters: {numbers: '[2]'}}
+      c: {of: Script, path: z.gen, count: 2, parameters: {numbers: '[3 + i]'}}
+      log: Log
+    couplings: [a.out -> log.x, b.out -> log.x, c.out -> log.x]
+    choose: |
+      for name in [`c[1]`, `b`] { if name in imminent { return name; } }
+      imminent[0]
+";
+    let model = edited(CLASSES, "top: Top}", "top: Top, algorithm: classic}") + &top[1..];
+    let outcome = Folder::with(&[("model.yaml", &model)]).devs(0, &["model.yaml"]);
+    assert_eq!(seen(&outcome, "log"), "[4,2,1,3]");
+}
+
+#[test]
+fn a_root_without_a_top_is_told_to_name_one() {
+    let folder = Folder::with(&[("model.yaml", &edited(CLASSES, ", top: Top", ""))]);
+    for outcome in folder.both(1, &["model.yaml"]) {
+        assert!(outcome.errors.contains("give the Root a `top`"), "{}", outcome.errors);
+    }
+}

@@ -141,7 +141,7 @@ fn faulty_couplings_and_failed_steps_are_drawn() {
             &edited(
                 &traffic,
                 "-> colour",
-                "-> colour\n      - {link: light.colour -> colour, when: 1 / i > 0}",
+                "-> colour\n      - {link: light.colour -> colour, count: 1, when: 1 / i > 0}",
             ),
         ),
     ]);

@@ -98,6 +98,13 @@ pub struct Part {
     pub shrinks: bool,
 }
 
+impl Part {
+    /// Its name or its path, as that of one member.
+    pub fn with_index(&self, name: &Text, index: i64) -> Text {
+        if self.code.count.is_some() { format!("{name}[{index}]").into() } else { name.clone() }
+    }
+}
+
 /// A port of a part or, without one, of the class itself.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct End {

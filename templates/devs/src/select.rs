@@ -58,11 +58,8 @@ impl Kernel {
         };
         let name_of = |child| {
             let position = self.tree.position(child);
-            let name = position
-                .within
-                .map(|within| self.tree.local_name(within, position.index))
-                .unwrap_or_default();
-            name.rsplit('.').next().unwrap_or_default().into()
+            let part = self.tree.part(position.within.expect("a child has a coordinator"));
+            part.with_index(&part.name, position.index)
         };
         let names: List<_> = imminent.clone().map(name_of).collect();
         let name = choose(&*self.tree.coordinator(coordinator).parameters, names.clone(), self.time)?;

@@ -32,7 +32,7 @@ impl Simulation {
     pub(crate) fn grow_top(&mut self) -> Result<(), Fault> {
         let kernel = &mut self.kernel;
         let Some(class) = kernel.top else {
-            let hint = "add a node such as `run: {is: Root, top: NameOfACoupledClass}`";
+            let hint = "give the Root a `top`, as in `run: {is: Root, top: NameOfACoupledClass}`";
             return Err(failure(ROOT, "the model does not say which class to simulate".into(), hint));
         };
         let parameters = top_parameters()?;

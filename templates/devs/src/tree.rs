@@ -98,14 +98,9 @@ impl Tree {
         }
     }
 
-    /// The name of a member within its coordinator.
-    pub fn local_name(&self, within: (u32, u32), index: i64) -> Text {
-        let Part { path: name, code, .. } = self.part(within);
-        if code.count.is_some() { format!("{name}[{index}]").into() } else { name.clone() }
-    }
-
     pub fn member_path(&self, within: (u32, u32), index: i64) -> Text {
-        let name = self.local_name(within, index);
+        let part = self.part(within);
+        let name = part.with_index(&part.path, index);
         if within.0 == TOP { name } else { format!("{}.{name}", self.coordinator(within.0).path).into() }
     }
 
