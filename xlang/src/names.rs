@@ -10,6 +10,12 @@ use indexmap::IndexMap;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ClassPath(pub ClassAt, pub Vec<String>);
 
+impl ClassPath {
+    pub fn inner(&self, name: &str) -> Self {
+        Self(self.0, [&self.1[..], &[name.into()]].concat())
+    }
+}
+
 /// Classes by the names under which one class knows them.
 pub type Known = IndexMap<String, ClassPath>;
 
@@ -45,7 +51,7 @@ impl Resolver<'_, '_> {
         for import in class.body("Import") {
             is_complete &= self.import(import, file, &mut visible)?;
         }
-        let inner = |class: &Item| ClassPath(path.0, [&path.1[..], &[class.text("name").into()]].concat());
+        let inner = |class: &Item| path.inner(class.text("name"));
         visible.extend(class.body("Class").map(|class| (class.text("name").into(), inner(class))));
         let (mut mentions, mut known) = (Vec::new(), Known::new());
         gather_mentions(class, &mut mentions);

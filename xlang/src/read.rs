@@ -70,8 +70,7 @@ impl Reader<'_> {
         for (position, (edge, child)) in item.children.iter().enumerate() {
             let name = Some(child.text("name").to_string()).filter(|name| !name.is_empty());
             let name = name.unwrap_or_else(|| (position + 1).to_string());
-            let inner =
-                (child.kind == "Class").then(|| ClassPath(class.0, [&class.1[..], &[name.clone()]].concat()));
+            let inner = (child.kind == "Class").then(|| class.inner(&name));
             let held = self.item(child, &format!("{id}.{name}"), inner.as_ref().unwrap_or(class), Vec::new());
             self.builder.add_edge([node, held], edge, Vec::new());
         }
