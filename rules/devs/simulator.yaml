@@ -213,7 +213,8 @@ rules:
       external output coupling, across through an internal one, or down through an external input
       coupling. A message at a port without couplings is lost.
     match: |
-      (m:Message)-[:at]->(from:Socket {keeps: false}), (root:Root)
+      (m:Message)-[:at]->(from:Socket), (root:Root)
+    where: "!from.keeps"
     delete: [m]
     each:
       match: |

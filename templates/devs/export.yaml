@@ -233,7 +233,7 @@ implements:
   SelectByFunction: 5a8c725054d87776
   SelectByPriority: 011dfc5df2796833
   SendOutput: d707cf3bcd345f11
-  Route: a58a402720fd4b6a
+  Route: e2c1be16cfd74ecf
   TriggerReceiver: 488223f6233316a2
   SuspectLoop: 3abd19b0179042df
   StopLoop: 9524fe3b2eb64cf1
