@@ -11,9 +11,14 @@ use std::path::{Component, Path};
 /// Lists the files of the last export, each after its hash.
 const RECEIPT: &str = ".graphwright-export";
 
+/// Whether a path leads to something within the folder that it is joined to.
+pub(crate) fn stays_inside(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
 impl Package {
-    /// Replaces an earlier export, whose other files go unless they were edited. If that would lose a file that was added or edited since, nothing
-    /// is written.
+    /// Replaces an earlier export, whose other files go unless they were edited. If that would lose a
+    /// file that was added or edited since, nothing is written.
     pub fn write_to(&self, folder: &Path) -> Result<()> {
         let receipt = fs::read_to_string(folder.join(RECEIPT)).unwrap_or_default();
         let earlier: BTreeMap<_, _> = receipt
@@ -42,8 +47,7 @@ impl Package {
         }
         self.overwrite(folder)?;
         for (path, hash) in earlier.iter().filter(|(path, _)| !self.files.contains_key(**path)) {
-            let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-            if is_inside
+            if stays_inside(path)
                 && fs::read_to_string(folder.join(path)).is_ok_and(|present| digest(&present) == *hash)
             {
                 fs::remove_file(folder.join(path))?;

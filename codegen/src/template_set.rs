@@ -1,11 +1,11 @@
 //! A formalism's `export.yaml`, with those that it extends.
 
 use crate::fingerprint;
+use crate::folder::stays_inside;
 use graphwright_engine::Formalism;
 use graphwright_engine::text::yaml::{Document, Fields, Node};
 use graphwright_engine::text::{Diagnostic, Diagnostics, Library, Location, Result, Span};
 use indexmap::IndexMap;
-use std::path::{Component, Path};
 use std::sync::Arc;
 
 pub struct TemplateSet {
@@ -79,18 +79,15 @@ fn at(errors: Diagnostics, node: Node<'_>) -> Diagnostics {
 fn extended_metamodel(formalism: &Formalism, name: Node<'_>) -> Result<Arc<Document>> {
     let wanted = name.text("the name of a metamodel")?;
     let extended = || formalism.metamodel.documents.iter().rev().skip(1);
-    fn name_in(document: &Arc<Document>) -> Option<&str> {
-        document.root().get("name")?.scalar()
-    }
-    extended().find(|document| name_in(document) == Some(wanted)).cloned().ok_or_else(|| {
+    extended().find(|document| document.declared_name() == Some(wanted)).cloned().ok_or_else(|| {
         name.error(format!("`{}` extends no metamodel named `{wanted}`", formalism.metamodel.name))
-            .suggesting(wanted, extended().filter_map(name_in))
+            .suggesting(wanted, extended().filter_map(|document| document.declared_name()))
     })
 }
 
 fn inner_path(node: Node<'_>) -> Result<&str> {
     let path = node.text("a path")?;
-    if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+    if !stays_inside(path) {
         return Err(node.error("this path leaves the folder of the templates"));
     }
     Ok(path)

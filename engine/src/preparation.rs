@@ -29,11 +29,7 @@ pub(crate) struct Program {
 impl Program {
     fn read(written: Node<'_>, formalism: &Formalism) -> Result<Self> {
         let (name, span) = (written.text("the name of a program")?, written.span());
-        formalism.rules.entry(name).map_err(|mut error| {
-            // They speak of the command line.
-            error.notes.clear();
-            error.at(&span)
-        })?;
+        formalism.rules.entry(name).map_err(|error| error.at(&span))?;
         Ok(Self { name: name.into(), span })
     }
 }
@@ -41,9 +37,9 @@ impl Program {
 impl Preparation {
     /// Of metamodels that extend one another, the last with a `view` decides.
     pub fn read(metamodel: &Metamodel) -> Result<Option<Self>, Diagnostics> {
-        let (library, documents) = (&metamodel.library, &metamodel.documents);
-        let view = documents.iter().rev().find_map(|document| document.root().get("view"));
-        let (Some(view), Some(own)) = (view, documents.last()) else { return Ok(None) };
+        let (library, own) = (&metamodel.library, metamodel.own_document());
+        let view = metamodel.documents.iter().rev().find_map(|document| document.root().get("view"));
+        let Some(view) = view else { return Ok(None) };
         let named = view.fields("the view of a metamodel", &VIEW_KEYS)?.entries("named")?;
         if view.get("prepare").is_none() && named.is_empty() {
             let Some(rules) = view.get("rules") else { return Ok(None) };
@@ -72,11 +68,7 @@ impl Preparation {
     }
 
     fn apply(&self, program: &str, model: &Model) -> Result<Model> {
-        let (graph, metamodel) = (&model.graph, model.metamodel());
-        let nodes = metamodel.any_node().iter().map(|ty| graph.node_count(ty));
-        let size: u64 =
-            nodes.chain(metamodel.edge_type_ids().map(|ty| graph.edge_count(ty))).map(u64::from).sum();
-        let most = APPLICATIONS + APPLICATIONS / 1000 * size;
+        let most = APPLICATIONS + APPLICATIONS / 1000 * model.graph.size();
         let copy = match self.formalism.target() {
             Some(_) => model.lift(&self.formalism.metamodel),
             None => model.clone(),

@@ -53,7 +53,7 @@ pub(super) fn read(
         }
     };
     if let Some(syntax) = Syntax::of(path.text("a path")?.as_ref(), library) {
-        if metamodel.own_document().root().get("name").and_then(Node::scalar) != Some(syntax.metamodel) {
+        if metamodel.own_document().declared_name() != Some(syntax.metamodel) {
             return Err(path
                 .error(format!("this is a model of `{}`, not of `{}`", syntax.metamodel, metamodel.name))
                 .into());
@@ -63,10 +63,9 @@ pub(super) fn read(
     }
     let document = library.document(&location(path)?).map_err(|error| error.at(&path.span()))?;
     if let Some(reference) = document.root().get("metamodel") {
-        let name = |document: &Document| document.root().get("name").and_then(Node::scalar).map(String::from);
-        let named = name(&*referenced_metamodel(reference, library)?);
-        if !metamodel.documents.iter().any(|own| name(own) == named) {
-            let (found, wanted) = (named.unwrap_or_default(), &metamodel.name);
+        let named = referenced_metamodel(reference, library)?;
+        if !named.declared_name().is_some_and(|name| metamodel.is_or_extends(name)) {
+            let (found, wanted) = (named.declared_name().unwrap_or_default(), &metamodel.name);
             return Err(path.error(format!("this is a model of `{found}`, not of `{wanted}`")).into());
         }
     }

@@ -1,18 +1,19 @@
 //! Whether a file that names a metamodel can be used with this one.
 
 use super::Metamodel;
-use crate::text::yaml::{Document, Node};
+use crate::text::yaml::Node;
 use crate::text::{Diagnostic, Result};
 
 impl Metamodel {
+    pub(crate) fn is_or_extends(&self, name: &str) -> bool {
+        self.documents.iter().any(|own| own.declared_name() == Some(name))
+    }
+
     /// It must name a metamodel with the name of this one, or of one that this one extends. `content`
     /// says what the file holds.
     pub(crate) fn confirm(&self, reference: Node<'_>, content: &str) -> Result<()> {
-        let name_in =
-            |document: &Document| document.root().get("name").and_then(Node::scalar).map(String::from);
         let written = reference.text("a metamodel")?;
-        let has_name = |name: &str| self.documents.iter().any(|own| name_in(own).as_deref() == Some(name));
-        if has_name(written) {
+        if self.is_or_extends(written) {
             return Ok(());
         }
         let here = |error: Diagnostic| error.at(&reference.span());
@@ -20,8 +21,8 @@ impl Metamodel {
         if self.documents.iter().any(|own| own.location == location) {
             return Ok(());
         }
-        match name_in(&*self.library.document(&location).map_err(here)?) {
-            Some(name) if has_name(&name) => Ok(()),
+        match self.library.document(&location).map_err(here)?.declared_name() {
+            Some(name) if self.is_or_extends(name) => Ok(()),
             _ => Err(reference
                 .error(format!(
                     "these {content} are for `{written}`, but the model's metamodel is `{}`",

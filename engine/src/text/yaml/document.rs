@@ -60,6 +60,11 @@ struct Open {
 }
 
 impl Document {
+    /// Its top-level `name`.
+    pub fn declared_name(&self) -> Option<&str> {
+        self.root().get("name")?.scalar()
+    }
+
     pub fn parse(location: Location, file: Arc<SourceFile>) -> Result<Self> {
         let document = Self { location, file: file.clone(), items: Vec::new(), scalars: String::new() };
         let mut builder = Builder { document, open: Vec::new(), anchors: FxHashMap::default(), aliased: 0 };
