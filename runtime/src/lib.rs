@@ -23,6 +23,7 @@ mod record;
 pub mod report;
 pub mod saved;
 pub mod simulator;
+pub mod slots;
 pub mod text;
 pub mod trace;
 

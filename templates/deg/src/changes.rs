@@ -1,7 +1,8 @@
 //! The changes that a transition can make: to create, to end, to connect and to disconnect.
 
 use super::kernel::{Kernel, Occurrence};
-use super::structure::{Identity, Inlet, put};
+use super::structure::{Identity, Inlet};
+use graphwright_runtime::slots::put;
 use graphwright_runtime::{Data, Fault, Place, Stream, Text};
 
 /// What every change has.

@@ -2,6 +2,7 @@
 
 use super::channels::{Channel, Channels};
 use super::events::HAS_CHANGES;
+use graphwright_runtime::slots::put;
 use graphwright_runtime::{Stream, Text};
 use std::collections::{BTreeMap, HashMap};
 
@@ -154,12 +155,4 @@ fn earlier_than(channel: Channel, broadcasts: bool, identities: &[Identity]) -> 
         )
     };
     move |other| key(other) < key(&channel)
-}
-
-/// Replaces an item, or adds one at the end.
-pub fn put<T>(items: &mut Vec<T>, index: u32, item: T) {
-    match items.get_mut(index as usize) {
-        Some(old) => *old = item,
-        None => items.push(item),
-    }
 }

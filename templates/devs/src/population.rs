@@ -10,6 +10,7 @@ use crate::threads::{FEWEST, Pace};
 use crate::tree::{Processor, Tree};
 use crate::values::Value;
 use graphwright_runtime::saved::{Node, SavedModel};
+use graphwright_runtime::slots::put;
 use graphwright_runtime::trace::Row;
 use graphwright_runtime::{Data, Fault, Record, Stream, Streams, Text, ToData};
 use std::time::Instant;
@@ -339,10 +340,6 @@ fn trace_transition(
     }
 }
 
-fn put_at<T>(list: &mut Vec<T>, slot: u32, item: T) {
-    if let Some(vacant) = list.get_mut(slot as usize) { *vacant = item } else { list.push(item) }
-}
-
 impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
     fn add(
         &mut self,
@@ -357,9 +354,9 @@ impl<A: Atomic, const OUTPUTS: usize> Population for Members<A, OUTPUTS> {
             Origin::Saved(node) => A::load(node)?,
         };
         let slot = self.vacant.pop().unwrap_or(self.members.len() as u32);
-        put_at(&mut self.members, slot, Member { component, routes: [Route::UNKNOWN; OUTPUTS] });
+        put(&mut self.members, slot, Member { component, routes: [Route::UNKNOWN; OUTPUTS] });
         if A::DRAWS {
-            put_at(&mut self.streams, slot, stream);
+            put(&mut self.streams, slot, stream);
         }
         Ok(slot)
     }

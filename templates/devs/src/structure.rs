@@ -10,6 +10,7 @@ use crate::population::Origin;
 use crate::routes::Request;
 use crate::tree::{Position, Processor};
 use crate::wires::{ALL, Wire};
+use graphwright_runtime::slots::put;
 use graphwright_runtime::{Data, Fault, Place};
 use std::ops::RangeInclusive;
 
@@ -90,10 +91,7 @@ impl Simulation {
         let simulator =
             Simulator { next: f64::INFINITY, last: *time, slot, bags: NO_BAGS, class, is_imminent: false };
         let number = vacant.pop().inspect(|_| *is_shuffled = true).unwrap_or(post.simulators.len() as u32);
-        match post.simulators.get_mut(number as usize) {
-            Some(vacant) => *vacant = simulator,
-            None => post.simulators.push(simulator),
-        }
+        put(&mut post.simulators, number, simulator);
         if has_guests(class) {
             guests.add(number, tree.classes[usize::from(class)].node, origin, path(), *time, streams)?;
         }
