@@ -5,20 +5,24 @@
 mod builtins;
 mod eval;
 mod extent;
+mod formula;
 mod held;
 mod host;
 mod lower;
 mod map_literals;
 mod parse;
+mod sites;
 mod syntax;
 mod typed;
 
 pub use builtins::{Builtin, Mutator, Sort};
-pub use eval::{Evaluator, Operand, Outcome, Thunk, Unwind, compile_statements};
+pub use eval::{Evaluator, Operand, Outcome, Thunk, Unwind};
+pub use formula::{Formula, Printed, PrintedFormula};
 pub use held::compile_held;
 pub use host::HostFunction;
 pub use lower::{Binding, Effects, Scope, read_only_message};
 pub use parse::{code_length, parse_expression, parse_functions, parse_script, parse_template};
+pub use sites::{Numbering, Site, Sites};
 pub use syntax::{Ast, Functions};
 pub use typed::{
     Arithmetic, AttributeOf, Comparison, Expr, Function, GraphFunction, HeldCall, Holder, Kind, Place, Root,

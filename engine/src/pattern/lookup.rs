@@ -1,7 +1,7 @@
 //! Derives an index, and the range of it to search, from a pattern's equalities, ranges and order.
 
 use super::Order;
-use crate::expr::{AttributeOf, Comparison, Evaluator, Expr, Holder, Kind, Operand, Outcome};
+use crate::expr::{AttributeOf, Comparison, Evaluator, Expr, Formula, Holder, Kind, Outcome};
 use crate::graph::{IndexKey, IndexSource, IndexSpec, MAX_SORT_KEYS, SortKey, group_of};
 use crate::ids::{Register, TypeSet};
 use crate::value::{Type, Value};
@@ -13,7 +13,7 @@ pub const FEW: u32 = 8;
 pub struct Lookup {
     pub spec: Intern<IndexSpec>,
     /// The values that the attributes in `IndexSpec::equal` must have.
-    equal: Vec<Operand<Value>>,
+    equal: Vec<Formula<Value>>,
     /// The lower and the upper bound, in the order of the index.
     bounds: [Option<Bound>; 2],
     /// It offers its candidates in the pattern's order.
@@ -22,7 +22,7 @@ pub struct Lookup {
 
 struct Bound {
     /// One for each of the first few sort keys, and whether it is compared with the key's negation.
-    values: Vec<(Operand<Value>, bool)>,
+    values: Vec<(Formula<Value>, bool)>,
     is_strict: bool,
 }
 
@@ -119,7 +119,7 @@ impl<'a> Seeking<'a> {
                 Kind::Constant(constant) => spec.fixed.push((key.attribute.slot, constant.digest())),
                 _ => {
                     spec.equal.push(key.attribute.slot);
-                    equal.push(Operand::new(value));
+                    equal.push(Formula::new((*value).clone()));
                 }
             }
         }
@@ -143,7 +143,8 @@ fn bound(range: &Constraint<'_>, sorted: &[(AttributeOf, bool)]) -> Option<(usiz
         key.attribute == *attribute && (key.is_negated != *descending) == runs_against
     };
     let usable = range.pairs.iter().zip(sorted).take_while(agrees);
-    let values: Vec<_> = usable.map(|((key, value), _)| (Operand::new(value), key.is_negated)).collect();
+    let values: Vec<_> =
+        usable.map(|((key, value), _)| (Formula::new((*value).clone()), key.is_negated)).collect();
     let comparison = if runs_against { range.comparison.mirrored() } else { range.comparison };
     let is_strict =
         matches!(comparison, Comparison::Less | Comparison::Greater) && values.len() == range.pairs.len();

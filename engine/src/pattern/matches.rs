@@ -2,7 +2,7 @@
 
 use super::plan::Op;
 use super::{Matcher, Order, OrderKey, Pattern, Plan};
-use crate::expr::{Evaluator, Expr, Outcome};
+use crate::expr::{Evaluator, Formula, Outcome};
 use crate::graph::Graph;
 use crate::ids::{Element, NodeId, NodeTypeId, Register};
 use crate::value::Value;
@@ -91,7 +91,12 @@ impl Matcher {
 
     /// Finds the match that the pattern's order puts first. `component` names the random stream.
     #[inline(always)]
-    pub fn find(&mut self, plan: &Plan, component: Option<&Expr>, accept: Accept<'_>) -> Outcome<bool> {
+    pub fn find(
+        &mut self,
+        plan: &Plan,
+        component: Option<&Formula<Value>>,
+        accept: Accept<'_>,
+    ) -> Outcome<bool> {
         let search = plan.search(&self.evaluator.model.graph);
         if !self.first(search)? {
             return Ok(false);
@@ -103,7 +108,12 @@ impl Matcher {
     }
 
     #[inline(never)]
-    fn find_best(&mut self, plan: &Plan, component: Option<&Expr>, accept: Accept<'_>) -> Outcome<bool> {
+    fn find_best(
+        &mut self,
+        plan: &Plan,
+        component: Option<&Formula<Value>>,
+        accept: Accept<'_>,
+    ) -> Outcome<bool> {
         let matches = self.remembering(|matcher| matcher.gather(plan, true, accept))?;
         let best = match &plan.pattern.order {
             _ if matches.count < 2 => 0,
@@ -169,7 +179,7 @@ impl Matcher {
     }
 
     /// Finds every match, in the pattern's order.
-    pub fn find_all(&mut self, plan: &Plan, component: Option<&Expr>) -> Outcome<Matches> {
+    pub fn find_all(&mut self, plan: &Plan, component: Option<&Formula<Value>>) -> Outcome<Matches> {
         let mut matches = self.find_sorted(plan)?;
         if let (Order::Random, 2..) = (&plan.pattern.order, matches.count) {
             let mut sequence = self.by_ids(&plan.pattern, component, &matches)?;
@@ -243,7 +253,7 @@ impl Matcher {
         for index in 0..matches.count {
             self.load(matches, index);
             for key in keys {
-                values.push(key.compiled.get(&mut self.evaluator)?);
+                values.push(key.value.get(&mut self.evaluator)?);
             }
         }
         Ok(values)
@@ -254,7 +264,7 @@ impl Matcher {
     fn by_ids(
         &mut self,
         pattern: &Pattern,
-        component: Option<&Expr>,
+        component: Option<&Formula<Value>>,
         matches: &Matches,
     ) -> Outcome<Vec<usize>> {
         let varies = |register: usize| {

@@ -26,7 +26,7 @@ pub use read::{CONDITION_KEYS, ORDER_KEYS, PATTERN_KEYS};
 pub use values::{Aggregate, FOLDS, Fold, NamedValue, aggregate_keys};
 pub use wording::Wording;
 
-use crate::expr::{Expr, Kind, Operand};
+use crate::expr::{Expr, Formula, Kind};
 use crate::ids::{Direction, EdgeTypeId, Register, TypeSet};
 use crate::text::{Result, Span};
 use crate::value::Value;
@@ -100,8 +100,7 @@ pub enum Order {
 
 #[derive(Clone)]
 pub struct OrderKey {
-    pub value: Expr,
-    compiled: Arc<Operand<Value>>,
+    pub value: Arc<Formula<Value>>,
     pub descending: bool,
 }
 
@@ -109,9 +108,7 @@ impl OrderKey {
     fn new(value: Expr, descending: bool) -> Result<Self> {
         match value.kind {
             Kind::Negate(value) => Self::new(*value, !descending),
-            _ if value.ty.is_ordered() => {
-                Ok(Self { compiled: Arc::new(Operand::new(&value)), value, descending })
-            }
+            _ if value.ty.is_ordered() => Ok(Self { value: Arc::new(Formula::new(value)), descending }),
             _ => Err(value
                 .span
                 .error(format!("{} has no order", value.ty.describe()))
@@ -138,7 +135,7 @@ impl Pattern {
 
     fn order_keys(&self) -> impl Iterator<Item = &Expr> {
         let keys = if let Order::Keys(keys) = &self.order { &keys[..] } else { &[] };
-        keys.iter().map(|key| &key.value)
+        keys.iter().map(|key| &key.value.expr)
     }
 
     /// The registers of outer patterns that it reads.

@@ -1,7 +1,7 @@
 //! The values that `let` names: expressions, and aggregates over the matches of a pattern.
 
 use super::{Context, Matcher, Order, OrderKey, Plan, Role};
-use crate::expr::{Expr, Kind, Operand, Outcome};
+use crate::expr::{Expr, Formula, Kind, Outcome};
 use crate::ids::Register;
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostic, Diagnostics, Span};
@@ -24,8 +24,7 @@ pub struct NamedValue {
     /// Of its name.
     pub span: Span,
     /// For an aggregate, what each match gives.
-    pub value: Expr,
-    compiled: Operand<Value>,
+    pub value: Formula<Value>,
     pub aggregate: Option<Aggregate>,
     /// `value` is a list, and there is a match for each of its items.
     pub is_item: bool,
@@ -36,7 +35,7 @@ pub struct Aggregate {
     pub fold: Fold,
     pub plan: Plan,
     /// The value of [`Fold::First`] where nothing matches. Without it the match fails there.
-    pub otherwise: Option<(Expr, Operand<Value>)>,
+    pub otherwise: Option<Formula<Value>>,
 }
 
 /// `count` is a sum of ones, and `min` and `max` are the first in an order.
@@ -60,11 +59,11 @@ impl NamedValue {
         if let Some(Aggregate { plan, otherwise, .. }) = &aggregate {
             inputs.retain(|register| register.index() < plan.pattern.registers.start);
             inputs.extend(plan.pattern.outer_registers());
-            inputs.extend(otherwise.iter().flat_map(|(value, _)| value.registers()));
+            inputs.extend(otherwise.iter().flat_map(|value| value.registers()));
         }
         inputs.sort();
         inputs.dedup();
-        Self { register, span, compiled: Operand::new(&value), value, aggregate, is_item: false, inputs }
+        Self { register, span, value: Formula::new(value), aggregate, is_item: false, inputs }
     }
 
     /// The registers that must be bound before it can be computed.
@@ -75,7 +74,7 @@ impl NamedValue {
     pub(crate) fn needs_guards(&self) -> bool {
         self.value.needs_guards()
             || self.aggregate.as_ref().is_some_and(|Aggregate { plan, otherwise, .. }| {
-                plan.pattern.needs_guards() || otherwise.iter().any(|(value, _)| value.needs_guards())
+                plan.pattern.needs_guards() || otherwise.iter().any(|value| value.needs_guards())
             })
     }
 }
@@ -166,7 +165,7 @@ impl Context<'_> {
                 value = inner.read_expression(operand, Some(Type::Float))?;
             }
             let fallback = self.read_expression(written, Some(value.ty))?;
-            otherwise = Some((fallback.clone(), Operand::new(&fallback)));
+            otherwise = Some(Formula::new(fallback));
         }
         let fold = match kind {
             "count" | "sum" if value.ty.is_number() => Fold::Sum,
@@ -193,7 +192,7 @@ impl Matcher {
     pub(super) fn take_item(&mut self, named: &NamedValue, again: bool) -> Outcome<bool> {
         let at = named.register.index();
         if !again {
-            self.lists[at] = named.compiled.get(&mut self.evaluator)?;
+            self.lists[at] = named.value.get(&mut self.evaluator)?;
         }
         let index = if again { self.evaluator.registers[at] + 1 } else { 0 };
         let Some(item) = self.lists[at].as_list().get(index as usize) else { return Ok(false) };
@@ -205,7 +204,7 @@ impl Matcher {
     /// Puts the value in its register. False if it has none.
     pub(super) fn compute(&mut self, named: &NamedValue) -> Outcome<bool> {
         let value = match &named.aggregate {
-            None => Some(named.compiled.get(&mut self.evaluator)?),
+            None => Some(named.value.get(&mut self.evaluator)?),
             Some(aggregate) => self.recall(named, |matcher| matcher.fold(named, aggregate))?,
         };
         Ok(value.map(|value| self.evaluator.values[named.register.index()].set(value)).is_some())
@@ -215,19 +214,19 @@ impl Matcher {
         let Aggregate { fold, plan, otherwise } = aggregate;
         Ok(Some(match fold {
             Fold::First => match otherwise {
-                _ if self.find(plan, None, None)? => named.compiled.get(&mut self.evaluator)?,
-                Some((_, otherwise)) => otherwise.get(&mut self.evaluator)?,
+                _ if self.find(plan, None, None)? => named.value.get(&mut self.evaluator)?,
+                Some(otherwise) => otherwise.get(&mut self.evaluator)?,
                 None => return Ok(None),
             },
             Fold::List => {
                 let mut items = Vec::new();
-                self.visit(plan, |evaluator| named.compiled.get(evaluator).map(|item| items.push(item)))?;
+                self.visit(plan, |evaluator| named.value.get(evaluator).map(|item| items.push(item)))?;
                 Value::list(items)
             }
             Fold::Sum => {
                 let mut sum = named.value.ty.zero();
                 self.visit(plan, |evaluator| {
-                    sum = match named.compiled.get(evaluator)? {
+                    sum = match named.value.get(evaluator)? {
                         Value::Int(term) => Value::Int(
                             int::add(sum.as_int(), term)
                                 .map_err(|fault| evaluator.raise(Diagnostic::from(fault).at(&named.span)))?,

@@ -1,7 +1,7 @@
 //! Steps such as `Rule`, `Rule(a, 2)` and `x, y = Rule(a)`.
 
 use super::Parameters;
-use crate::expr::{Effects, Expr, Kind, Operand, parse_expression};
+use crate::expr::{Effects, Expr, Formula, Kind, parse_expression};
 use crate::ids::Register;
 use crate::pattern::Context;
 use crate::text::yaml::{Node, is_name};
@@ -25,7 +25,7 @@ pub struct Call {
 #[derive(Default)]
 pub struct Arguments {
     /// Each with the type that its value must have. A node is tested for that when the call is made.
-    pub values: Vec<(Expr, Operand<Value>, Type)>,
+    pub values: Vec<(Formula<Value>, Type)>,
     /// The variables that they use.
     pub reads: Vec<(Register, Type)>,
 }
@@ -41,7 +41,7 @@ impl Arguments {
             values.iter().flat_map(|(value, _)| value.registers().into_iter().map(|at| (at, ty(value, at))));
         Self {
             reads: reads.collect(),
-            values: values.into_iter().map(|(value, ty)| (value.clone(), Operand::new(&value), ty)).collect(),
+            values: values.into_iter().map(|(value, ty)| (Formula::new(value), ty)).collect(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! One rule, one `each` inside a rule or the repair of a check, and how it is read.
 
 use super::creation::Creation;
-use crate::expr::{Effects, Expr, Operand, Thunk, compile_statements, parse_expression};
+use crate::expr::{Effects, Expr, Formula, parse_expression};
 use crate::ids::Register;
 use crate::pattern::{Context, PATTERN_KEYS, Plan, Role};
 use crate::text::yaml::{Fields, Node};
@@ -18,17 +18,17 @@ pub fn rewrite_keys() -> Vec<&'static str> {
 pub struct Rewrite {
     pub plan: Plan,
     /// The node or name that it acts for: that stream is drawn from, and errors name it.
-    pub component: Option<Expr>,
+    pub component: Option<Formula<Value>>,
     pub creation: Creation,
     /// The `do` block.
-    pub action: Option<Thunk<()>>,
+    pub action: Option<Formula<()>>,
     /// In each group, the first node takes over the edges of the others.
     pub merges: Vec<Vec<Register>>,
     pub deleted_edges: Vec<Register>,
     pub deleted_nodes: Vec<Register>,
     pub each: Vec<Rewrite>,
     /// What a rule returns.
-    pub results: Vec<(Expr, Operand<Value>)>,
+    pub results: Vec<Formula<Value>>,
     /// How many registers it and the rules around it use.
     pub width: usize,
     /// Which of those hold values.
@@ -89,8 +89,7 @@ impl Rewrite {
             let code = parse_expression(&node.snippet("statements")?)?;
             context.lower_after_creation(&code, Some(Type::Unit), Effects::ALL)
         };
-        let action =
-            fields.get("do").and_then(|node| errors.keep(lower(node))).map(|code| compile_statements(&code));
+        let action = fields.get("do").and_then(|node| errors.keep(lower(node))).map(Formula::new);
         let nested = |node: Node<'_>| {
             Self::read_within(node.fields("an `each`", &rewrite_keys())?, context.clone(), component.as_ref())
         };
@@ -102,7 +101,7 @@ impl Rewrite {
         let values = registers.filter(|(_, variable)| variable.role == Role::Value);
         let mut rewrite = Self {
             plan,
-            component,
+            component: component.map(Formula::new),
             creation,
             action,
             merges: merges.unwrap_or_default(),
@@ -159,13 +158,12 @@ fn read_merges(node: Node<'_>, context: &Context<'_>) -> Result<Vec<Vec<Register
     if node.items().any(Node::is_list) { node.items().map(group).collect() } else { Ok(vec![group(node)?]) }
 }
 
-fn read_result(node: Node<'_>, context: &Context<'_>) -> Result<(Expr, Operand<Value>)> {
+fn read_result(node: Node<'_>, context: &Context<'_>) -> Result<Formula<Value>> {
     let code = parse_expression(&node.snippet("an expression")?)?;
     let result = context.lower_after_creation(&code, None, Effects::NONE)?;
     if !matches!(result.ty, Type::Node(_)) && result.ty.mentions(&|ty| ty.is_element() || ty == Type::Unit) {
         let error = node.error(format!("a rule cannot return {}", result.ty.describe()));
         return Err(error.with_hint("it can return single nodes, and data such as numbers and strings"));
     }
-    let compiled = Operand::new(&result);
-    Ok((result, compiled))
+    Ok(Formula::new(result))
 }

@@ -139,8 +139,7 @@ impl Reader<'_> {
                 }
                 data => data,
             };
-            let returned: Vec<_> =
-                rule.rewrite.results.iter().map(|(result, _)| widened(result.ty)).collect();
+            let returned: Vec<_> = rule.rewrite.results.iter().map(|result| widened(result.ty)).collect();
             return Ok(Step::Rule(call.resolve(index, &rule.parameters, &returned, &mut self.context)?));
         }
         if let Some((index, _, parameters)) = self.programs.get_full(call.name.as_str()) {

@@ -142,7 +142,7 @@ impl<'a> Applier<'a> {
         self.restructuring.reconcile(&mut evaluator.model.graph).map_err(|error| evaluator.raise(error))?;
         if !rewrite.results.is_empty() {
             self.enter(self.parts.list[0])?;
-            let results = rewrite.results.iter().map(|(_, result)| result.get(&mut self.matcher.evaluator));
+            let results = rewrite.results.iter().map(|result| result.get(&mut self.matcher.evaluator));
             self.results = results.collect::<Outcome<_>>()?;
         }
         Ok(())
@@ -248,6 +248,6 @@ impl<'a> Applier<'a> {
 
     #[inline(always)]
     fn act(&mut self, rewrite: &Rewrite) -> Outcome<()> {
-        rewrite.action.as_ref().map_or(Ok(()), |action| action(&mut self.matcher.evaluator))
+        rewrite.action.as_ref().map_or(Ok(()), |action| action.get(&mut self.matcher.evaluator))
     }
 }

@@ -72,7 +72,7 @@ impl Variables {
             }
             evaluator.bind(variable, value.clone(), ty);
         }
-        for (_, argument, ty) in &arguments.values {
+        for (argument, ty) in &arguments.values {
             let value = argument.get(evaluator)?;
             if !fits(&value, *ty, &evaluator.model.graph) {
                 return Ok(false);

@@ -11,11 +11,10 @@ mod scalars;
 mod statements;
 mod values;
 
-pub use operand::{Operand, Thunk};
+pub use operand::{Native, Operand, Thunk};
 pub(super) use routines::Body;
-pub use statements::compile as compile_statements;
 
-use super::{AttributeOf, Expr, Holder, Kind};
+use super::{AttributeOf, Expr, Formula, Holder, Kind};
 use crate::graph::Cell;
 use crate::ids::{EdgeId, Element, NodeId, Register};
 use crate::model::Model;
@@ -150,9 +149,11 @@ impl Evaluator {
 
     /// Makes the node or name that a rule acts for the current component.
     #[inline(always)]
-    pub fn select_component(&mut self, component: Option<&Expr>) -> Outcome<()> {
+    pub fn select_component(&mut self, component: Option<&Formula<Value>>) -> Outcome<()> {
         self.component = match component {
-            Some(Expr { kind: Kind::Node(register), .. }) => Component::Node(self.node(*register)),
+            Some(Formula { expr: Expr { kind: Kind::Node(register), .. }, .. }) => {
+                Component::Node(self.node(*register))
+            }
             Some(other) => self.compute_component(other)?,
             None => Component::None,
         };
@@ -160,8 +161,8 @@ impl Evaluator {
     }
 
     #[inline(never)]
-    fn compute_component(&mut self, component: &Expr) -> Outcome<Component> {
-        Ok(match self.value(component)? {
+    fn compute_component(&mut self, component: &Formula<Value>) -> Outcome<Component> {
+        Ok(match component.get(self)? {
             Value::Node(node) => Component::Node(node),
             name => {
                 self.component_name = name.as_text().clone();

@@ -1,6 +1,6 @@
 //! Compiled expressions, and the specialisation of closures on the kinds of their operands.
 
-use super::{Evaluator, Outcome, scalars, values};
+use super::{Evaluator, Outcome, scalars, statements, values};
 use crate::expr::{AttributeOf, Expr, Holder, Kind};
 use crate::ids::Register;
 use crate::value::Value;
@@ -59,6 +59,23 @@ macro_rules! scalar {
 scalar!(bool, Bool, as_bool, scalars::boolean);
 scalar!(i64, Int, as_int, scalars::integer);
 scalar!(f64, Float, as_float, scalars::real);
+
+/// Statements.
+impl Native for () {
+    fn of(_: &Value) {}
+
+    fn from_value(_: Value) {}
+
+    fn into_value(self) -> Value {
+        Value::Unit
+    }
+
+    fn store(self, _: &mut Value) {}
+
+    fn compile(expr: &Expr) -> Thunk<Self> {
+        statements::compile(expr)
+    }
+}
 
 impl Native for Value {
     #[inline(always)]
