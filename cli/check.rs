@@ -118,7 +118,7 @@ fn check_file(
             false => repaired.model,
         };
     }
-    let mut findings = formalism.check(&model);
+    let mut findings = formalism.check_in_place(&mut model, None);
     if let (Some(lowering), [0, _]) = (lowering, counts(&findings)) {
         findings.extend(lowering.check(&model).0);
     }

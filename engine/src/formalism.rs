@@ -5,12 +5,11 @@ use crate::metamodel::Metamodel;
 use crate::model::{Model, Syntax};
 use crate::pattern::Matcher;
 use crate::preparation::Preparation;
-use crate::rules::{Check, RuleSet};
+use crate::rules::RuleSet;
 use crate::run::{Repaired, repair};
 use crate::text::yaml::{Document, Node};
-use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity, Span};
+use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity};
 use crate::view::{Picture, Views, draw_model};
-use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -172,43 +171,6 @@ impl Formalism {
     /// A matcher over the model, with the parameters of the rules.
     pub fn matcher(&self, model: Model) -> Matcher {
         Matcher::new(Evaluator::new(model, self.rules.parameter_values()))
-    }
-
-    /// What breaks the metamodel, and the findings of every check, in the order of the file.
-    pub fn check(&self, model: &Model) -> Vec<Diagnostic> {
-        self.findings(model, |_| true)
-    }
-
-    fn findings(&self, model: &Model, wanted: impl Fn(&Check) -> bool) -> Vec<Diagnostic> {
-        let (mut findings, mut matcher) = (model.nonconformities(), self.matcher(model.clone()));
-        let (place, mut faulty_code) =
-            (|it: &Diagnostic| it.span.as_ref().map(Span::to_string), FxHashSet::default());
-        for (name, check) in self.rules.checks.iter().filter(|(_, check)| wanted(check)) {
-            let earlier = findings.len();
-            if let Err(unwind) = check.run(name, &mut matcher, &mut findings) {
-                let mut fault =
-                    matcher.evaluator.fault(unwind).with_note("so this check could not be finished");
-                fault.check = Some(name.to_string());
-                findings.push(fault);
-            } else if check.is_about_code() {
-                // One fault in code is reported by the first check that finds it.
-                let mut own = findings.split_off(earlier);
-                own.retain(|finding| !faulty_code.contains(&place(finding)));
-                faulty_code.extend(own.iter().map(place));
-                findings.extend(own);
-            }
-        }
-        Diagnostics(findings).finish().err().unwrap_or_default().0
-    }
-
-    /// Refuses a model with errors if the metamodel is `strict`. It gives the warnings of a
-    /// transformation, as those say what the result will lack.
-    pub fn admit(&self, model: &Model) -> Result<Vec<Diagnostic>, Diagnostics> {
-        let wanted = |check: &Check| check.severity == Severity::Error || self.target.is_some();
-        let findings = if self.metamodel.strict { self.findings(model, wanted) } else { Vec::new() };
-        let (errors, warnings) =
-            findings.into_iter().partition(|finding| finding.severity == Severity::Error);
-        Diagnostics(errors).finish().map(|()| warnings)
     }
 
     /// The picture of a model, and a warning for each part of a view that fails on it.

@@ -23,6 +23,7 @@
 //! to editors.
 
 pub mod cases;
+mod checking;
 pub mod compare;
 pub mod explain;
 pub mod expr;

@@ -1,6 +1,7 @@
 //! Writes a model file as YAML or JSON, one node at a time.
 
 use crate::{Data, Streams, Text};
+use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -48,81 +49,135 @@ pub fn write_model(
     header: &Header<'_>,
     nodes: impl Iterator<Item = (Text, Data)>,
 ) -> io::Result<()> {
-    let mut nodes = nodes.peekable();
+    let (mut nodes, mut text) = (nodes.peekable(), String::new());
     match format {
         Format::Yaml => {
-            for (key, value) in header.entries() {
-                write_entry(out, 0, key, &value)?;
-            }
-            writeln!(out, "nodes:{}", if nodes.peek().is_none() { " {}" } else { "" })?;
-            nodes.try_for_each(|(id, node)| write_entry(out, 2, &id, &node))
+            header.entries().iter().for_each(|(key, value)| push_entry(&mut text, 0, key, value));
+            text.push_str(if nodes.peek().is_none() { "nodes: {}\n" } else { "nodes:\n" });
         }
         Format::Json => {
-            writeln!(out, "{{")?;
-            for (key, value) in header.entries() {
-                writeln!(out, "  \"{key}\": {},", printable(value.to_json()))?;
-            }
-            writeln!(out, "  \"nodes\": {{")?;
-            while let Some((id, node)) = nodes.next() {
-                let comma = if nodes.peek().is_some() { "," } else { "" };
-                writeln!(out, "    {}: {}{comma}", quoted(&id), printable(node.to_json()))?;
-            }
-            writeln!(out, "  }}\n}}")
+            text.push_str("{\n");
+            header.entries().iter().for_each(|(key, value)| push_member(&mut text, "  ", key, value, ",\n"));
+            text.push_str("  \"nodes\": {\n");
         }
+    }
+    while let Some((id, node)) = nodes.next() {
+        match format {
+            Format::Yaml => push_entry(&mut text, 2, &id, &node),
+            Format::Json => {
+                push_member(&mut text, "    ", &id, &node, if nodes.peek().is_some() { ",\n" } else { "\n" })
+            }
+        }
+        out.write_all(text.as_bytes())?;
+        text.clear();
+    }
+    text.push_str(if format == Format::Json { "  }\n}\n" } else { "" });
+    out.write_all(text.as_bytes())
+}
+
+/// One line of JSON.
+fn push_member(text: &mut String, indent: &str, key: &str, value: &Data, end: &str) {
+    text.push_str(indent);
+    push_quoted(text, key);
+    text.push_str(": ");
+    push_flow(text, value, Format::Json);
+    text.push_str(end);
+}
+
+/// One entry of a YAML block.
+fn push_entry(text: &mut String, indent: usize, key: &str, value: &Data) {
+    let push_indent = |text: &mut String| text.extend(std::iter::repeat_n(' ', indent));
+    let line_start = text.len();
+    push_indent(text);
+    push_scalar(text, key);
+    if text.len() - line_start - indent > LONGEST_BARE_KEY {
+        text.insert_str(line_start + indent, "? ");
+        text.push('\n');
+        push_indent(text);
+    }
+    let key_end = text.len();
+    text.push_str(": ");
+    push_flow(text, value, Format::Yaml);
+    if text.len() - line_start - ": ".len() <= LINE_WIDTH
+        || (value.entries().is_empty() && value.items().is_empty())
+    {
+        return text.push('\n');
+    }
+    text.truncate(key_end);
+    text.push_str(":\n");
+    value.entries().iter().for_each(|(key, value)| push_entry(text, indent + 2, key, value));
+    for item in value.items() {
+        push_indent(text);
+        text.push_str("  - ");
+        push_flow(text, item, Format::Yaml);
+        text.push('\n');
     }
 }
 
-fn write_entry(out: &mut dyn Write, indent: usize, key: &str, value: &Data) -> io::Result<()> {
-    let (key, line) = (scalar(key), flow(value));
-    let key = if key.len() > LONGEST_BARE_KEY { format!("? {key}\n{:indent$}", "") } else { key };
-    let fits = indent + key.len() + line.len() <= LINE_WIDTH;
+/// A value on one line.
+fn push_flow(text: &mut String, value: &Data, format: Format) {
+    let (comma, colon, push_string): (_, _, fn(&mut String, &str)) = match format {
+        Format::Yaml => (", ", ": ", push_scalar),
+        Format::Json => (",", ":", push_quoted),
+    };
     match value {
-        Data::Map(entries) if !fits && !entries.is_empty() => {
-            writeln!(out, "{:indent$}{key}:", "")?;
-            entries.iter().try_for_each(|(key, value)| write_entry(out, indent + 2, key, value))
+        Data::Text(string) => push_string(text, string),
+        Data::List(items) => {
+            text.push('[');
+            for (index, item) in items.iter().enumerate() {
+                text.push_str(if index == 0 { "" } else { comma });
+                push_flow(text, item, format);
+            }
+            text.push(']');
         }
-        Data::List(items) if !fits && !items.is_empty() => {
-            writeln!(out, "{:indent$}{key}:", "")?;
-            items.iter().try_for_each(|item| writeln!(out, "{:indent$}  - {}", "", flow(item)))
-        }
-        _ => writeln!(out, "{:indent$}{key}: {line}", ""),
-    }
-}
-
-fn flow(value: &Data) -> String {
-    match value {
-        Data::Float(value) if value.is_nan() => ".nan".into(),
-        Data::Float(value) => format!("{value:?}").replace("inf", ".inf"),
-        Data::Text(text) => scalar(text),
-        Data::List(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
         Data::Map(entries) => {
-            let entry = |(key, value): &(Text, Data)| format!("{}: {}", scalar(key), flow(value));
-            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+            text.push('{');
+            for (index, (key, value)) in entries.iter().enumerate() {
+                text.push_str(if index == 0 { "" } else { comma });
+                push_string(text, key);
+                text.push_str(colon);
+                push_flow(text, value, format);
+            }
+            text.push('}');
         }
-        Data::Bool(_) | Data::Int(_) => value.to_string(),
+        Data::Float(_) if format == Format::Json => _ = write!(text, "{}", value.to_json()),
+        Data::Float(value) if value.is_nan() => text.push_str(".nan"),
+        Data::Float(value) if value.is_infinite() => {
+            text.push_str(if *value > 0.0 { ".inf" } else { "-.inf" })
+        }
+        Data::Float(value) => _ = write!(text, "{value:?}"),
+        Data::Int(value) => _ = write!(text, "{value}"),
+        Data::Bool(value) => _ = write!(text, "{value}"),
     }
 }
 
 /// Leaves a string bare only if no YAML reader could take it for anything else.
-pub fn scalar(text: &str) -> String {
-    const WORDS: [&str; 10] = ["inf", "true", "false", "null", "yes", "no", "on", "off", "y", "n"];
-    let is_name = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_alphanumeric() || "_./-".contains(c))
-        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if is_name { text.into() } else { quoted(text) }
+pub fn scalar(string: &str) -> String {
+    let mut text = String::new();
+    push_scalar(&mut text, string);
+    text
 }
 
-fn quoted(text: &str) -> String {
-    printable(text.into())
+fn push_scalar(text: &mut String, string: &str) {
+    const WORDS: [&str; 10] = ["inf", "true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    let is_name = string.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && string.chars().all(|c| matches!(c, '_' | '.' | '/' | '-') || c.is_alphanumeric())
+        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(string));
+    if is_name { text.push_str(string) } else { push_quoted(text, string) }
 }
 
 /// JSON that is also YAML, which has more characters that it cannot hold raw.
-fn printable(json: serde_json::Value) -> String {
-    let unprintable = |c: char| c.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c);
-    let json = json.to_string();
-    if !json.contains(unprintable) {
-        return json;
+fn push_quoted(text: &mut String, string: &str) {
+    if string.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
+        text.push('"');
+        text.push_str(string);
+        return text.push('"');
     }
-    let escape = |c| if unprintable(c) { format!("\\u{:04x}", c as u32) } else { String::from(c) };
-    json.chars().map(escape).collect()
+    for c in serde_json::Value::from(string).to_string().chars() {
+        if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') {
+            _ = write!(text, "\\u{:04x}", c as u32);
+        } else {
+            text.push(c);
+        }
+    }
 }

@@ -7,6 +7,7 @@ use crate::text::Diagnostic;
 use crate::value::Value;
 use graphwright_runtime::report::counted;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
 
 impl Model {
     /// Every way in which the model breaks its metamodel.
@@ -66,9 +67,11 @@ impl Model {
     fn check_containment(&self, findings: &mut Vec<Diagnostic>) {
         let containing = self.metamodel().edge_type_ids().filter(|&edge| self.metamodel()[edge].contains);
         let edges = containing.flat_map(|edge| self.graph.edges_of(edge));
-        let holds = DiGraph::<(), ()>::from_edges(
-            edges.map(|edge| (self.graph.source(edge).0, self.graph.target(edge).0)),
-        );
+        let ends: Vec<_> = edges.map(|edge| (self.graph.source(edge).0, self.graph.target(edge).0)).collect();
+        if is_forest(&ends) {
+            return;
+        }
+        let holds = DiGraph::<(), ()>::from_edges(ends);
         let node = |index: NodeIndex| NodeId(index.index() as u32);
         let names = |nodes: &mut dyn Iterator<Item = NodeIndex>| {
             nodes.take(8).map(|index| self.graph.name(node(index))).collect::<Vec<_>>().join(", ")
@@ -92,4 +95,13 @@ impl Model {
             }
         }
     }
+}
+
+/// Whether no node is held twice and no circle closes, which is much quicker to tell than where they are.
+fn is_forest(ends: &[(u32, u32)]) -> bool {
+    let count = ends.iter().map(|&(holder, held)| holder.max(held) as usize + 1).max().unwrap_or(0);
+    let (mut is_held, mut trees) = (vec![false; count], UnionFind::new(count));
+    ends.iter().all(|&(holder, held)| {
+        !std::mem::replace(&mut is_held[held as usize], true) && trees.union(holder, held)
+    })
 }

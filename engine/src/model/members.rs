@@ -4,13 +4,22 @@ use crate::ids::{AttributeId, NodeTypeId};
 use crate::metamodel::{Attribute, Metamodel, Spelling};
 use crate::text::yaml::Node;
 use crate::text::{Diagnostic, Diagnostics, Result, Snippet};
-use crate::value::{Code, NamedTypes, Type, Value, intern};
+use crate::value::{Code, NamedTypes, Type, Value, intern_value};
 use graphwright_runtime::Text;
 use indexmap::IndexMap;
 use std::sync::Arc;
 
 /// The name, the key and the value of one entry of a node or an edge.
 pub type Member<'a> = (&'a str, Node<'a>, Node<'a>);
+
+/// As `get`. Most types have few members, and then a search beats a hash.
+#[inline]
+pub fn named<'a, T>(members: &'a IndexMap<Text, T>, name: &str) -> Option<&'a T> {
+    if members.len() > 12 {
+        return members.get(name);
+    }
+    members.iter().find(|(other, _)| *other == name).map(|(_, member)| member)
+}
 
 pub fn entries(body: Node<'_>) -> impl Iterator<Item = Member<'_>> {
     body.pairs().map(|(key, value)| (key.scalar().unwrap_or(""), key, value))
@@ -33,7 +42,7 @@ pub struct Values<'a> {
     pub named: &'a NamedTypes,
     pub attributes: &'a IndexMap<Text, AttributeId>,
     pub spellings: Option<&'a IndexMap<Text, Spelling>>,
-    pub by_slot: Vec<(u16, Value)>,
+    pub by_slot: &'a mut Vec<(u16, Value)>,
 }
 
 impl Values<'_> {
@@ -48,7 +57,7 @@ impl Values<'_> {
     ) {
         let errors_before = errors.0.len();
         for (name, key, value) in members {
-            let outcome = match (self.attributes.get(name), self.spellings.and_then(|all| all.get(name))) {
+            let outcome = match (named(self.attributes, name), self.spellings.and_then(|all| all.get(name))) {
                 (Some(&id), _) => {
                     let attribute = &self.metamodel[id];
                     attribute.read(value, self.named).and_then(|value| self.set(attribute, value, key))
@@ -117,7 +126,7 @@ impl Values<'_> {
                         .error(format!("unknown value `{}`", part.text))
                         .suggesting(&part.text, &choices.values));
                 }
-                _ => Value::Str(intern(&part.text)),
+                _ => Value::Str(intern_value(&part.text)),
             };
             self.set(attribute, value, key)?;
         }

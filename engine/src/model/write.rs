@@ -6,6 +6,7 @@ use crate::text::{Diagnostic, Diagnostics, Location};
 use crate::value::{Type, Value};
 use graphwright_runtime::document::{Format, Header, write_model};
 use graphwright_runtime::output::{OutputFile, write_file};
+use graphwright_runtime::text::literal;
 use graphwright_runtime::{Data, Text, ToData};
 use std::io::{self, Write};
 use std::path::Path;
@@ -73,7 +74,8 @@ impl Model {
 
     fn node_data(&self, node: NodeId, detail: Detail) -> Data {
         let ty = &self.metamodel()[self.graph.type_of(node)];
-        let mut entries = vec![(Text::from("is"), Data::Text(ty.name.clone()))];
+        let mut entries = Vec::with_capacity(1 + ty.attributes.len() + ty.edges.len());
+        entries.push((literal!("is"), Data::Text(ty.name.clone())));
         entries.extend(
             ty.attributes.values().filter_map(|&id| self.attribute_data(Element::Node(node), id, detail)),
         );
@@ -97,7 +99,7 @@ impl Model {
         if entries.is_empty() {
             return target;
         }
-        entries.insert(0, ("to".into(), target));
+        entries.insert(0, (literal!("to"), target));
         Data::Map(entries)
     }
 

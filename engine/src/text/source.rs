@@ -4,15 +4,25 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+/// The most bytes that are counted to find a column, as compact JSON has one long line.
+const BLOCK: usize = 4096;
+
 pub struct SourceFile {
     pub name: String,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// The number of characters before each block of [`BLOCK`] bytes.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
+        })
     }
 
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
@@ -28,6 +38,18 @@ impl SourceFile {
         });
         let number = starts.partition_point(|&start| start <= offset);
         (number, starts[number - 1])
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let start = |block: usize| self.text.floor_char_boundary(block * BLOCK);
+        let counts = self.block_starts.get_or_init(|| {
+            let mut counts = vec![0];
+            for block in 0..self.text.len() / BLOCK {
+                counts.push(counts[block] + self.text[start(block)..start(block + 1)].chars().count());
+            }
+            counts
+        });
+        counts[offset / BLOCK] + self.text[start(offset / BLOCK)..offset].chars().count()
     }
 }
 
@@ -59,7 +81,7 @@ impl Span {
     /// Counted in characters, from 1.
     pub fn column(&self) -> usize {
         let line_start = self.file.line_at(self.start as usize).1;
-        self.file.text[line_start..self.start as usize].chars().count() + 1
+        self.file.characters_before(self.start as usize) - self.file.characters_before(line_start) + 1
     }
 
     /// The span's first line, and the part of that which the span covers.

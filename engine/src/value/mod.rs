@@ -14,9 +14,8 @@ pub use types::{Access, EnumType, Shape, Signature, Type};
 use crate::ids::{EdgeId, Element, NodeId};
 use crate::text::Snippet;
 use graphwright_runtime::{Data, List, Map, Text, ToData, float};
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashSet, FxHasher};
 use std::cmp::Ordering;
-use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -58,16 +57,27 @@ impl Code {
 /// The one copy of a short string from a file. It is never freed, so copying it counts no
 /// references, and two equal ones compare by address.
 pub fn intern(text: &str) -> Text {
+    pooled(text, usize::MAX)
+}
+
+/// As [`intern`], until there are many: a large model's labels mostly occur once, and would stay for ever.
+pub(crate) fn intern_value(text: &str) -> Text {
+    pooled(text, 1 << 14)
+}
+
+fn pooled(text: &str, capacity: usize) -> Text {
     const LONGEST: usize = 64;
-    static POOL: LazyLock<Mutex<HashSet<Text>>> = LazyLock::new(Mutex::default);
+    static POOL: LazyLock<Mutex<FxHashSet<Text>>> = LazyLock::new(Mutex::default);
     if text.len() > LONGEST {
         return text.into();
     }
     let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
     pool.get(text).cloned().unwrap_or_else(|| {
         let text = Text::from(text);
-        text.leak();
-        pool.insert(text.clone());
+        if pool.len() < capacity {
+            text.leak();
+            pool.insert(text.clone());
+        }
         text
     })
 }

@@ -1,9 +1,10 @@
 //! Reads values from YAML, by a declared type or by their looks.
 
 use super::type_syntax::data_type;
-use super::{Code, NamedTypes, Record, Shape, Type, Value, intern, read_type};
+use super::{Code, NamedTypes, Record, Shape, Type, Value, intern, intern_value, read_type};
 use crate::text::yaml::Node;
 use crate::text::{Result, Snippet};
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub fn read_value(node: Node<'_>, ty: Type, named: &NamedTypes) -> Result<Value> {
@@ -17,8 +18,11 @@ pub fn read_value(node: Node<'_>, ty: Type, named: &NamedTypes) -> Result<Value>
             let value = word.and_then(|word| word.parse().ok()).or_else(|| float(node));
             value.map(Value::Float).ok_or_else(|| wrong().with_hint("write it as in 2, 0.5, 1e-3 or .inf"))
         }
-        Type::Str => Ok(Value::Str(intern(node.text("a string")?))),
+        Type::Str => Ok(Value::Str(intern_value(node.text("a string")?))),
         Type::Enum(choices) => {
+            if let Some(value) = choices.values.iter().find(|value| node.scalar() == Some(value)) {
+                return Ok(Value::Str(value.clone()));
+            }
             let choices: Vec<_> = choices.values.iter().map(|value| (value.as_str(), value)).collect();
             Ok(Value::Str(node.choice(&choices)?.clone()))
         }
@@ -28,7 +32,7 @@ pub fn read_value(node: Node<'_>, ty: Type, named: &NamedTypes) -> Result<Value>
         }
         Type::Map(item) => {
             let entry = |(key, value): (Node<'_>, _)| {
-                Ok((intern(key.text("a key")?), read_value(value, *item, named)?))
+                Ok((intern_value(key.text("a key")?), read_value(value, *item, named)?))
             };
             Ok(Value::Map(Arc::new(node.entries("a map")?.map(entry).collect::<Result<_>>()?)))
         }
@@ -131,9 +135,11 @@ fn item_type(list: Node<'_>, named: &NamedTypes) -> Result<Type> {
     })
 }
 
-fn digits(node: Node<'_>) -> Option<String> {
+fn digits(node: Node<'_>) -> Option<Cow<'_, str>> {
     let text = node.plain()?;
-    text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)).then(|| text.replace('_', ""))
+    let is_grouped = text.bytes().any(|byte| byte == b'_');
+    text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.'))
+        .then(|| if is_grouped { text.replace('_', "").into() } else { text.into() })
 }
 
 fn int(node: Node<'_>) -> Result<Option<i64>> {

@@ -1,6 +1,6 @@
-//! Turns the parser's events into one flat array of items.
+//! Turns a parser's events into one flat array of items.
 
-use super::{Node, traps};
+use super::{Node, json, traps};
 use crate::text::{Diagnostic, Location, Result, SourceFile, Span};
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,22 +27,31 @@ pub(super) enum Kind {
     Alias,
 }
 
+/// It is packed, as the items of a large model take more memory than its graph.
+#[derive(Clone, Copy)]
+#[repr(C, packed(2))]
 pub(super) struct Item {
+    pub start: u32,
+    pub end: u32,
+    /// For a scalar, [`AS_WRITTEN`] or the number of its text in `Document::decoded`. For a list or map,
+    /// the item after its last. For an alias, the item that it names.
+    pub link: u32,
     pub kind: Kind,
     /// It stands inside braces or brackets.
     pub in_flow: bool,
-    pub written: Range<u32>,
-    /// For a scalar, its text in `Document::scalars`. For a list or map, its items. For an alias,
-    /// the item that it names.
-    pub content: Range<u32>,
 }
+
+/// The text of the scalar is what the file has there, without the quotes.
+const AS_WRITTEN: u32 = 0;
 
 /// One parsed file.
 pub struct Document {
     pub location: Location,
     pub file: Arc<SourceFile>,
     pub(super) items: Vec<Item>,
-    pub(super) scalars: String,
+    /// The texts of the scalars that have escapes or several lines, and the bounds between them.
+    decoded: String,
+    bounds: Vec<u32>,
 }
 
 /// What a value amounts to with its aliases written out.
@@ -66,8 +75,15 @@ impl Document {
     }
 
     pub fn parse(location: Location, file: Arc<SourceFile>) -> Result<Self> {
-        let document = Self { location, file: file.clone(), items: Vec::new(), scalars: String::new() };
-        let mut builder = Builder { document, open: Vec::new(), anchors: FxHashMap::default(), aliased: 0 };
+        // JSON is YAML, so that parser reads whatever the faster one refuses, and words every error.
+        match json::parse(Builder::new(location.clone(), file.clone()), &file.text) {
+            Some(document) => Ok(document),
+            None => Self::parse_yaml(location, file),
+        }
+    }
+
+    fn parse_yaml(location: Location, file: Arc<SourceFile>) -> Result<Self> {
+        let mut builder = Builder::new(location, file.clone());
         let offset = |marker: &granit_parser::Marker| {
             file.text.floor_char_boundary(marker.byte_offset().unwrap_or(marker.index()))
         };
@@ -96,16 +112,78 @@ impl Document {
     pub fn root(&self) -> Node<'_> {
         Node::new(self, 0)
     }
+
+    /// The text of an item that is a scalar.
+    #[inline]
+    pub(super) fn text_of(&self, item: Item) -> &str {
+        if item.link == AS_WRITTEN {
+            let quote = usize::from(item.kind == Kind::Quoted);
+            return &self.file.text[item.start as usize + quote..item.end as usize - quote];
+        }
+        let number = item.link as usize;
+        &self.decoded[self.bounds[number - 1] as usize..self.bounds[number] as usize]
+    }
 }
 
-struct Builder {
-    document: Document,
+pub(super) struct Builder {
+    pub document: Document,
     open: Vec<Open>,
     anchors: FxHashMap<usize, (u32, Extent)>,
     aliased: u64,
 }
 
+/// An `anchor` of 0 is none.
 impl Builder {
+    fn new(location: Location, file: Arc<SourceFile>) -> Self {
+        let document =
+            Document { location, file, items: Vec::new(), decoded: String::new(), bounds: vec![0] };
+        Self { document, open: Vec::new(), anchors: FxHashMap::default(), aliased: 0 }
+    }
+
+    /// Its `text` may be left out if it is as written.
+    #[inline]
+    pub fn scalar(
+        &mut self,
+        kind: Kind,
+        written: Range<usize>,
+        text: Option<&str>,
+        anchor: usize,
+    ) -> Result<()> {
+        let (Document { file, decoded, bounds, items, .. }, mut link) = (&mut self.document, AS_WRITTEN);
+        let (index, quote) = (items.len(), usize::from(kind == Kind::Quoted));
+        let inside = || file.text.get(written.start + quote..written.end.checked_sub(quote)?);
+        if let Some(text) = text.filter(|&text| inside() != Some(text)) {
+            link = bounds.len() as u32;
+            decoded.push_str(text);
+            bounds.push(decoded.len() as u32);
+        }
+        self.push(kind, written, link)?;
+        self.close(index, anchor, Extent { values: 1, depth: 0 });
+        Ok(())
+    }
+
+    /// Begins a list or a map.
+    pub fn begin(&mut self, kind: Kind, written: Range<usize>, is_flow: bool, anchor: usize) -> Result<()> {
+        let item = self.document.items.len();
+        self.allow_depth(1, &written)?;
+        self.push(kind, written, 0)?;
+        self.open.push(Open { item, anchor, is_flow, extent: Extent { values: 1, depth: 1 } });
+        Ok(())
+    }
+
+    /// Ends the innermost list or map at this offset.
+    pub fn end(&mut self, offset: usize) -> Result<()> {
+        let Some(open) = self.open.pop() else { return Ok(()) };
+        let link = self.document.items.len() as u32;
+        let item = &mut self.document.items[open.item];
+        *item = Item { link, end: item.end.max(offset as u32), ..*item };
+        if item.kind == Kind::Map {
+            check_keys(Node::new(&self.document, open.item as u32), open.is_flow)?;
+        }
+        self.close(open.item, open.anchor, open.extent);
+        Ok(())
+    }
+
     fn add(&mut self, event: &Event<'_>, written: Range<usize>) -> Result<()> {
         let index = self.document.items.len();
         let anchor = event.anchor_id().unwrap_or(0);
@@ -118,28 +196,13 @@ impl Builder {
                     ScalarStyle::Folded { .. } => Kind::Folded,
                     _ => Kind::Quoted,
                 };
-                let start = self.document.scalars.len() as u32;
-                self.document.scalars.push_str(if kind == Kind::Missing { "" } else { value });
-                self.push(kind, written, start..self.document.scalars.len() as u32)?;
-                self.close(index, anchor, Extent { values: 1, depth: 0 });
+                self.scalar(kind, written, (kind != Kind::Missing).then_some(value), anchor)?;
             }
             Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
                 let kind = if matches!(event, Event::MappingStart { .. }) { Kind::Map } else { Kind::List };
-                self.allow_depth(1, &written)?;
-                self.push(kind, written, index as u32 + 1..0)?;
-                let is_flow = *style == StructureStyle::Flow;
-                self.open.push(Open { item: index, anchor, is_flow, extent: Extent { values: 1, depth: 1 } });
+                self.begin(kind, written, *style == StructureStyle::Flow, anchor)?;
             }
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(open) = self.open.pop() else { return Ok(()) };
-                let item = &mut self.document.items[open.item];
-                item.content.end = index as u32;
-                item.written.end = item.written.end.max(written.end as u32);
-                if item.kind == Kind::Map {
-                    check_keys(Node::new(&self.document, open.item as u32), open.is_flow)?;
-                }
-                self.close(open.item, open.anchor, open.extent);
-            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(written.end)?,
             Event::Alias { anchor_id, .. } => {
                 let Some(&(target, extent)) = self.anchors.get(anchor_id) else {
                     return Err(self.span(&written).error("this alias is inside the value that it names"));
@@ -150,7 +213,7 @@ impl Builder {
                     return Err(self.span(&written).error(message));
                 }
                 self.allow_depth(extent.depth, &written)?;
-                self.push(Kind::Alias, written, target..target)?;
+                self.push(Kind::Alias, written, target)?;
                 self.close(index, 0, extent);
             }
             _ => {}
@@ -169,7 +232,8 @@ impl Builder {
         Ok(())
     }
 
-    fn push(&mut self, kind: Kind, written: Range<usize>, content: Range<u32>) -> Result<()> {
+    #[inline]
+    fn push(&mut self, kind: Kind, written: Range<usize>, link: u32) -> Result<()> {
         if self.open.is_empty() && !self.document.items.is_empty() && kind != Kind::Missing {
             return Err(self
                 .span(&written)
@@ -177,11 +241,12 @@ impl Builder {
                 .with_hint("keep one document in a file: remove the `---` above, or split the file"));
         }
         let in_flow = self.open.last().is_some_and(|open| open.is_flow);
-        let written = written.start as u32..written.end as u32;
-        self.document.items.push(Item { kind, in_flow, written, content });
+        let (start, end) = (written.start as u32, written.end as u32);
+        self.document.items.push(Item { start, end, link, kind, in_flow });
         Ok(())
     }
 
+    #[inline]
     fn close(&mut self, item: usize, anchor: usize, extent: Extent) {
         if anchor != 0 {
             self.anchors.insert(anchor, (item as u32, extent));
@@ -205,6 +270,9 @@ fn check_keys(map: Node<'_>, is_flow: bool) -> Result<()> {
         let name = key.scalar().ok_or_else(|| traps::complex_key(key))?;
         if is_flow && value.kind() == Kind::Missing && index > 0 {
             traps::split_at_comma(key)?;
+        }
+        if index == SHORT {
+            later.reserve(map.pairs().count());
         }
         if first[..index.min(SHORT)].contains(&name) || (index >= SHORT && !later.insert(name)) {
             let earlier = map.pairs().map(|(key, _)| key).find(|key| key.scalar() == Some(name));

@@ -1,6 +1,7 @@
 //! YAML and JSON as a tree that keeps its places, and refuses what YAML would silently misread.
 
 mod document;
+mod json;
 mod node;
 mod traps;
 

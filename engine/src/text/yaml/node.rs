@@ -18,15 +18,18 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
+    #[inline]
     pub(super) fn new(document: &'a Document, index: u32) -> Self {
         let item = &document.items[index as usize];
-        Self { document, index: if item.kind == Kind::Alias { item.content.start } else { index } }
+        Self { document, index: if item.kind == Kind::Alias { item.link } else { index } }
     }
 
-    fn item(self) -> &'a Item {
-        &self.document.items[self.index as usize]
+    #[inline]
+    fn item(self) -> Item {
+        self.document.items[self.index as usize]
     }
 
+    #[inline]
     pub(super) fn kind(self) -> Kind {
         self.item().kind
     }
@@ -37,14 +40,14 @@ impl<'a> Node<'a> {
 
     /// What follows on the same line, as far as it can matter.
     pub(super) fn rest_of_line(self) -> &'a str {
-        let rest = &self.document.file.text[self.item().written.end as usize..];
+        let rest = &self.document.file.text[self.item().end as usize..];
         let rest = &rest[..rest.floor_char_boundary(200)];
         let line = rest.split(['\r', '\n']).next().unwrap_or("");
         if self.kind() == Kind::Missing { line.strip_prefix(':').unwrap_or(line) } else { line }
     }
 
     pub fn written(self) -> Range<u32> {
-        self.item().written.clone()
+        self.item().start..self.item().end
     }
 
     pub fn span(self) -> Span {
@@ -84,10 +87,10 @@ impl<'a> Node<'a> {
     }
 
     /// The text of a scalar of any style.
+    #[inline]
     pub fn scalar(self) -> Option<&'a str> {
-        let Item { kind, content, .. } = self.item();
-        let is_scalar = !matches!(kind, Kind::List | Kind::Map | Kind::Missing);
-        is_scalar.then(|| &self.document.scalars[content.start as usize..content.end as usize])
+        let item = self.item();
+        (!matches!(item.kind, Kind::List | Kind::Map | Kind::Missing)).then(|| self.document.text_of(item))
     }
 
     /// The text of a scalar without quotes: the only kind that can be a number or a boolean.
@@ -137,14 +140,15 @@ impl<'a> Node<'a> {
         Ok(snippet)
     }
 
-    fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        let is_parent = self.is_list() || self.is_map();
-        let mut rest = if is_parent { self.item().content.clone() } else { 0..0 };
+    /// What it holds, if it is of this kind.
+    #[inline]
+    fn children(self, kind: Kind) -> impl Iterator<Item = Node<'a>> + Clone {
+        let mut rest = if self.kind() == kind { self.index + 1..self.item().link } else { 0..0 };
         std::iter::from_fn(move || {
             let index = rest.next()?;
             let item = &self.document.items[index as usize];
             if matches!(item.kind, Kind::List | Kind::Map) {
-                rest.start = item.content.end;
+                rest.start = item.link;
             }
             Some(Node::new(self.document, index))
         })
@@ -153,12 +157,13 @@ impl<'a> Node<'a> {
     /// The items of a list. Any other value stands for a list of itself, and null for none.
     pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
         let single = (!self.is_list() && !self.is_null()).then_some(self);
-        single.into_iter().chain(self.children().take_while(move |_| self.is_list()))
+        single.into_iter().chain(self.children(Kind::List))
     }
 
     /// The keys and values of a map; none for any other value.
+    #[inline]
     pub fn pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + Clone {
-        let mut children = self.children().take_while(move |_| self.is_map());
+        let mut children = self.children(Kind::Map);
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
     }
 
@@ -173,6 +178,7 @@ impl<'a> Node<'a> {
         if self.is_map() || self.is_null() { Ok(self.pairs()) } else { Err(self.expected(wanted)) }
     }
 
+    #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
         self.pairs().find(|(other, _)| other.scalar() == Some(key)).map(|(_, value)| value)
     }

@@ -1,16 +1,20 @@
 //! Reads a model file: first every node with its attributes, then the edges between them.
 
-use super::members::{Values, entries, members};
+mod edges;
+
+use super::members::{Values, members, named};
 use super::{Model, Origin, Place, files, functions};
 use crate::graph::Graph;
 use crate::ids::{EdgeTypeId, NodeId, NodeTypeId, TypeSet};
 use crate::metamodel::Metamodel;
 use crate::text::yaml::{Document, Fields, Node};
 use crate::text::{Diagnostics, Result};
-use crate::value::{NamedTypes, Value, intern};
+use crate::value::{NamedTypes, Value, intern_value};
 use graphwright_runtime::{Stream, Streams, Text};
 use indexmap::IndexMap;
+use indexmap::map::Entry::{Occupied, Vacant};
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub const STATE_KEYS: [&str; 3] = ["seed", "fresh", "streams"];
@@ -23,6 +27,8 @@ struct Declared<'a> {
     body: Node<'a>,
 }
 
+type ById<'a> = IndexMap<Text, Declared<'a>, FxBuildHasher>;
+
 struct Reader<'a> {
     metamodel: &'a Metamodel,
     named: &'a NamedTypes,
@@ -30,10 +36,13 @@ struct Reader<'a> {
     /// The ids of the nodes of anonymous types that stand at the top level, as a run writes them.
     listed: FxHashSet<&'a str>,
     graph: Graph,
-    declared: IndexMap<Text, Declared<'a>, FxBuildHasher>,
+    declared: ById<'a>,
     node_places: Vec<Place>,
     edge_places: Vec<([NodeId; 2], Place)>,
     errors: Diagnostics,
+    /// Room for the values of one element and for one full id, which every element uses in turn.
+    values: Vec<(u16, Value)>,
+    id: String,
 }
 
 impl Model {
@@ -60,11 +69,11 @@ impl Model {
             node_places: Vec::new(),
             edge_places: Vec::new(),
             errors: Diagnostics::default(),
+            values: Vec::new(),
+            id: String::new(),
         };
         reader.declare_files(&all)?;
-        for index in 0..reader.declared.len() {
-            reader.connect(index);
-        }
+        reader.connect();
         reader.errors.finish()?;
         let key =
             file.node.pairs().find(|(key, _)| key.scalar() == Some("nodes")).map_or(nodes, |(key, _)| key);
@@ -119,7 +128,7 @@ fn read_state(node: Node<'_>) -> Result<(u64, Streams), Diagnostics> {
 /// One entry of an edge's value.
 enum Entry<'a> {
     /// A node in place: its id below its holder, where that is written, and its body.
-    Held(Text, Node<'a>, Node<'a>),
+    Held(Cow<'a, str>, Node<'a>, Node<'a>),
     Reference(Node<'a>),
 }
 
@@ -144,6 +153,7 @@ impl<'a> Reader<'a> {
                 .extend(key.scalar().filter(|_| type_of(body).is_some_and(|it| it.2.notation.is_anonymous)));
         }
         let any = metamodel.any_node();
+        self.declared.reserve(nodes.iter().cloned().flatten().count());
         for (key, body) in nodes.into_iter().flatten() {
             if !self.errors.has_plenty() {
                 let declared = key.text("an id").and_then(|id| self.declare(id, key, body, None, any));
@@ -160,7 +170,7 @@ impl<'a> Reader<'a> {
 
     /// What an edge's value lists. A `contains` edge may hold its nodes in place: as a map by id or,
     /// if they are anonymous, as a list.
-    fn entries_of(&self, ty: EdgeTypeId, value: Node<'a>) -> Vec<Entry<'a>> {
+    fn entries_of(&self, ty: EdgeTypeId, value: Node<'a>, mut add: impl FnMut(Entry<'a>)) {
         let (edge, target) = (&self.metamodel[ty], &self.metamodel[self.metamodel[ty].ends[1]].notation);
         let is_bare = target.short.is_some() && edge.attributes.is_empty();
         if edge.contains && target.is_anonymous {
@@ -171,21 +181,13 @@ impl<'a> Reader<'a> {
                 Some(id) if self.listed.contains(id) => Entry::Reference(item),
                 _ => Entry::Held(format!("{}.{index}", edge.name).into(), item, item),
             };
-            value.items().enumerate().map(entry).collect()
+            value.items().enumerate().map(entry).for_each(add);
         } else if edge.contains && value.is_map() && (is_bare || value.get("to").is_none_or(Node::is_map)) {
             value
                 .pairs()
-                .map(|(key, body)| Entry::Held(key.scalar().unwrap_or("").into(), key, body))
-                .collect()
+                .for_each(|(key, body)| add(Entry::Held(key.scalar().unwrap_or("").into(), key, body)));
         } else {
-            value.items().map(Entry::Reference).collect()
-        }
-    }
-
-    fn full_id(&self, scope: Option<usize>, id: &str) -> Text {
-        match scope.and_then(|scope| self.declared.get_index(scope)) {
-            Some((parent, _)) => format!("{parent}.{id}").into(),
-            None => id.into(),
+            value.items().map(Entry::Reference).for_each(add);
         }
     }
 
@@ -197,27 +199,31 @@ impl<'a> Reader<'a> {
         parent: Option<usize>,
         fitting: TypeSet,
     ) -> Result<()> {
-        let id = self.full_id(parent, id);
-        if let Some(earlier) = self.declared.get(&id) {
-            let hint = match std::ptr::eq(earlier.body.document, key.document) {
-                true => format!("the other is on line {}", earlier.body.span().line()),
-                false => format!("the other is at {}", earlier.body.span()),
-            };
-            return Err(key.error(format!("two nodes have the id `{id}`")).with_hint(hint));
-        }
-        let index = self.declared.insert_full(id.clone(), Declared { node: None, parent, body }).0;
+        let full = Text::from(full_id(&self.declared, parent, id, &mut self.id));
+        let index = match self.declared.entry(full) {
+            Vacant(free) => free.insert_entry(Declared { node: None, parent, body }).index(),
+            Occupied(taken) => {
+                let (id, earlier) = (taken.key(), taken.get().body);
+                let hint = match std::ptr::eq(earlier.document, key.document) {
+                    true => format!("the other is on line {}", earlier.span().line()),
+                    false => format!("the other is at {}", earlier.span()),
+                };
+                return Err(key.error(format!("two nodes have the id `{id}`")).with_hint(hint));
+            }
+        };
         let (metamodel, ty) = (self.metamodel, self.node_type(key, body, parent.map(|_| fitting))?);
         let (own, spellings) = (&metamodel[ty], &metamodel[ty].notation.spellings);
+        self.values.clear();
         let mut values = Values {
             metamodel,
             named: self.named,
             attributes: &own.attributes,
             spellings: Some(spellings),
-            by_slot: Vec::new(),
+            by_slot: &mut self.values,
         };
         let unknown = |name: &str, key: Node<'_>| {
             let known = spellings.keys().chain(own.attributes.keys()).chain(own.edges.keys());
-            (name != "is" && !own.edges.contains_key(name)).then(|| {
+            (name != "is" && named(&own.edges, name).is_none()).then(|| {
                 key.unknown_key(
                     &format!("a node of type {}", own.name),
                     known.map(Text::as_str).chain(["is"]),
@@ -227,13 +233,18 @@ impl<'a> Reader<'a> {
         values.read(key, members(metamodel, ty, body), unknown, &mut self.errors);
         for attribute in own.attributes.values().map(|&id| &metamodel[id]) {
             if attribute.from_id && !values.has(attribute) {
-                values.by_slot.push((attribute.slot, Value::Str(intern(super::write::last_part(&id)))));
+                values.by_slot.push((attribute.slot, Value::Str(intern_value(super::write::last_part(id)))));
             }
         }
-        self.declared[index].node = Some(self.graph.create_node(ty, values.by_slot));
+        self.declared[index].node = Some(self.graph.create_node(ty, self.values.drain(..)));
         self.node_places.push(self.place(key));
+        if !own.edges.values().any(|&edge| metamodel[edge].contains) {
+            return Ok(());
+        }
         for (edge, value) in edges_in(metamodel, ty, body).filter(|(edge, _)| metamodel[*edge].contains) {
-            for entry in self.entries_of(edge, value) {
+            let mut entries = Vec::new();
+            self.entries_of(edge, value, |entry| entries.push(entry));
+            for entry in entries {
                 if let (Entry::Held(id, key, body), false) = (entry, self.errors.has_plenty()) {
                     let declared = self.declare(
                         &id,
@@ -275,86 +286,15 @@ impl<'a> Reader<'a> {
         }
         Ok(ty)
     }
+}
 
-    fn connect(&mut self, index: usize) {
-        let Declared { node: Some(source), body, .. } = self.declared[index] else { return };
-        for (edge, value) in edges_in(self.metamodel, self.graph.type_of(source), body) {
-            for entry in self.entries_of(edge, value) {
-                if !self.errors.has_plenty() {
-                    let added = self.add_edge(index, source, edge, entry);
-                    self.errors.keep(added);
-                }
-            }
-        }
-    }
-
-    fn add_edge(&mut self, scope: usize, source: NodeId, ty: EdgeTypeId, entry: Entry<'_>) -> Result<()> {
-        let (metamodel, edge) = (self.metamodel, &self.metamodel[ty]);
-        let (entry, held) = match entry {
-            Entry::Held(id, key, _) => (key, Some(id)),
-            Entry::Reference(entry) => (entry, None),
-        };
-        if held.is_none() && entry.is_map() && entry.get("to").is_none() {
-            return Err(entry.error("this edge needs `to`").with_hint("write an id, or `{to: id, ...}`"));
-        }
-        let mut values = Values {
-            metamodel,
-            named: self.named,
-            attributes: &edge.attributes,
-            spellings: None,
-            by_slot: Vec::new(),
-        };
-        let unknown = |name: &str, key: Node<'_>| {
-            let known = edge.attributes.keys().map(Text::as_str).chain(["to"]);
-            (name != "to").then(|| key.unknown_key(&format!("the edge `{}`", edge.name), known))
-        };
-        values.read(entry, entries(entry).filter(|_| held.is_none()), unknown, &mut self.errors);
-        let (values, reference) =
-            (values.by_slot, entry.get("to").filter(|_| held.is_none()).unwrap_or(entry));
-        let id = held.as_deref().map_or_else(|| reference.text("the id of a node"), Ok)?;
-        let Some(target) = self.resolve(scope, id, reference, ty)? else { return Ok(()) };
-        let ends = [source, target];
-        if !edge.unique || self.graph.edge_between(ty, ends, None).is_none() {
-            self.graph.create_edge(ty, ends, values);
-            self.edge_places.push((ends, self.place(entry)));
-        } else if !values.is_empty() {
-            let message = format!("`{}` is unique, and already leads to this node", metamodel[ty].name);
-            return Err(entry.error(message).with_hint("keep one of the two entries"));
-        }
-        Ok(())
-    }
-
-    /// The nearest node with this id that the edge can lead to, looking from `scope` outwards.
-    fn resolve(
-        &self,
-        scope: usize,
-        id: &str,
-        reference: Node<'_>,
-        edge: EdgeTypeId,
-    ) -> Result<Option<NodeId>> {
-        let wanted = &self.metamodel[self.metamodel[edge].ends[1]];
-        let fits = |node| wanted.concrete.contains(self.graph.type_of(node));
-        // Only a node that holds others is a scope, and those come right after it.
-        let holds_others =
-            self.declared.get_index(scope + 1).is_some_and(|(_, next)| next.parent == Some(scope));
-        let innermost = if holds_others { Some(scope) } else { self.declared[scope].parent };
-        let scopes = std::iter::successors(innermost, |&scope| self.declared[scope].parent);
-        let nested = scopes.clone().filter_map(|scope| self.declared.get(&self.full_id(Some(scope), id)));
-        let mut found = nested.chain(self.declared.get(id)).map(|declared| declared.node).peekable();
-        let nearest = found.peek().copied().flatten();
-        if let Some(node) = found.find(|node| node.is_none_or(fits)) {
-            return Ok(node);
-        }
-        let problem = nearest.map_or(format!("there is no node `{id}`"), |node| {
-            let (name, found) = (&self.metamodel[edge].name, &self.metamodel[self.graph.type_of(node)].name);
-            format!("`{name}` leads to a node of type {}, but `{id}` has type {found}", wanted.name)
-        });
-        let prefixes: Vec<_> = scopes.map(|scope| self.full_id(Some(scope), "")).collect();
-        let fitting = self.declared.iter().filter(|(_, declared)| declared.node.is_some_and(fits));
-        let spelt = fitting
-            .map(|(id, _)| prefixes.iter().find_map(|prefix| id.strip_prefix(&**prefix)).unwrap_or(id));
-        Err(reference.error(problem).suggesting(id, spelt.take(10_000)))
-    }
+/// What `id` is called outside the node `scope`. It may be put together in `room`.
+#[inline]
+fn full_id<'t>(declared: &ById<'_>, scope: Option<usize>, id: &'t str, room: &'t mut String) -> &'t str {
+    let Some((holder, _)) = scope.and_then(|scope| declared.get_index(scope)) else { return id };
+    room.clear();
+    room.extend([holder, ".", id]);
+    room
 }
 
 fn edges_in<'a>(
@@ -363,5 +303,5 @@ fn edges_in<'a>(
     body: Node<'a>,
 ) -> impl Iterator<Item = (EdgeTypeId, Node<'a>)> {
     members(metamodel, ty, body)
-        .filter_map(move |(name, _, value)| Some((*metamodel[ty].edges.get(name)?, value)))
+        .filter_map(move |(name, _, value)| Some((*named(&metamodel[ty].edges, name)?, value)))
 }
