@@ -10,7 +10,7 @@ const BLOCK: usize = 4096;
 pub struct SourceFile {
     pub name: String,
     pub text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    line_starts: OnceLock<Vec<u32>>,
     /// The number of characters before each block of [`BLOCK`] bytes.
     block_starts: OnceLock<Vec<usize>>,
 }
@@ -34,10 +34,10 @@ impl SourceFile {
         let starts = self.line_starts.get_or_init(|| {
             let ends = self.text.match_indices(['\n', '\r']).map(|(at, _)| at + 1);
             let breaks = ends.filter(|&end| !self.text[end - 1..].starts_with("\r\n"));
-            std::iter::once(0).chain(breaks).collect()
+            std::iter::once(0).chain(breaks).map(|start| start as u32).collect()
         });
-        let number = starts.partition_point(|&start| start <= offset);
-        (number, starts[number - 1])
+        let number = starts.partition_point(|&start| start as usize <= offset);
+        (number, starts[number - 1] as usize)
     }
 
     fn characters_before(&self, offset: usize) -> usize {

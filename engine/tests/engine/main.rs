@@ -9,6 +9,8 @@ mod explaining;
 mod expressions;
 mod held;
 mod isomorphism;
+mod json;
+mod large;
 mod limits;
 mod matching;
 mod numerics;

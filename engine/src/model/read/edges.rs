@@ -1,6 +1,7 @@
 //! Reads the edges of a model whose nodes are all known.
 
-use super::{ById, Declared, Entry, Reader, edges_in, full_id};
+use super::scopes::{Middles, full_id, scopes};
+use super::{Declared, Entry, Reader, edges_in};
 use crate::ids::{Direction, EdgeTypeId, NodeId};
 use crate::model::members::{Values, entries};
 use crate::text::yaml::Node;
@@ -11,7 +12,7 @@ use std::hash::BuildHasher;
 use std::hint::black_box;
 
 /// So many edges are fetched together, which the processor's first caches can hold.
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 /// The tables of a model with fewer nodes stay in the cache.
 const FEWEST_FETCHED: usize = 10_000;
 
@@ -43,18 +44,21 @@ impl<'a> Entry<'a> {
 
 impl Reader<'_> {
     pub(super) fn connect(&mut self) {
-        let mut waiting = Vec::new();
+        self.middles = Middles::of(&self.declared);
+        let mut batch = Vec::new();
         for scope in 0..self.declared.len() {
-            if let Declared { node: Some(source), body, .. } = self.declared[scope] {
-                for (ty, value) in edges_in(self.metamodel, self.graph.type_of(source), body) {
-                    self.entries_of(ty, value, |entry| waiting.push(Written { scope, source, ty, entry }));
-                }
-            }
-            if waiting.len() >= BATCH || scope + 1 == self.declared.len() {
-                waiting.chunks(BATCH * 2).for_each(|batch| self.add_edges(batch));
-                waiting.clear();
+            let Declared { node: Some(source), body, .. } = self.declared[scope] else { continue };
+            for (ty, value) in edges_in(self.metamodel, self.graph.type_of(source), body) {
+                self.for_entries(ty, value, |reader, entry| {
+                    batch.push(Written { scope, source, ty, entry });
+                    if batch.len() == BATCH {
+                        reader.add_edges(&batch);
+                        batch.clear();
+                    }
+                });
             }
         }
+        self.add_edges(&batch);
     }
 
     fn add_edges(&mut self, batch: &[Written<'_>]) {
@@ -76,7 +80,7 @@ impl Reader<'_> {
             (&self.declared, &self.graph, Vec::with_capacity(batch.len() * 2));
         for edge in batch {
             let id = edge.entry.id().unwrap_or("");
-            for scope in scopes(declared, edge.scope) {
+            for scope in self.middles.scopes_for(id, declared, edge.scope) {
                 hashes
                     .push((declared.hasher().hash_one(full_id(declared, scope, id, &mut self.id)), edge.ty));
             }
@@ -89,8 +93,7 @@ impl Reader<'_> {
             Some(((*node)?, ty))
         };
         let mut targets: Vec<_> = indexes.iter().filter_map(node).collect();
-        targets
-            .retain(|&(node, ty)| self.metamodel.end_types(ty, Direction::In).contains(graph.type_of(node)));
+        targets.retain(|&(node, ty)| self.fits(ty, node));
         let first = |&(node, ty): &(_, EdgeTypeId)| {
             graph.edge_list(node, self.metamodel[ty].slots[Direction::In as usize]).0
         };
@@ -136,7 +139,7 @@ impl Reader<'_> {
     /// The nearest node with this id that the edge can lead to, looking from its source outwards.
     fn resolve(&mut self, edge: &Written<'_>, id: &str) -> Result<Option<NodeId>> {
         let mut nearest = None;
-        for scope in scopes(&self.declared, edge.scope) {
+        for scope in self.middles.scopes_for(id, &self.declared, edge.scope) {
             match self.declared.get(full_id(&self.declared, scope, id, &mut self.id)).map(|it| it.node) {
                 Some(node) if node.is_none_or(|node| self.fits(edge.ty, node)) => return Ok(node),
                 misfit => nearest = nearest.or(misfit.flatten()),
@@ -163,13 +166,4 @@ impl Reader<'_> {
         let spelt = fitting.filter_map(|(id, _)| prefixes.iter().find_map(|prefix| id.strip_prefix(prefix)));
         edge.entry.reference().error(problem).suggesting(id, spelt.take(10_000))
     }
-}
-
-/// Where a node's references are looked up, from the inside out. The last is the top level.
-#[inline]
-fn scopes(declared: &ById<'_>, node: usize) -> impl Iterator<Item = Option<usize>> {
-    // Only a node that holds others is a scope, and those come right after it.
-    let holds_others = declared.get_index(node + 1).is_some_and(|(_, next)| next.parent == Some(node));
-    let innermost = if holds_others { Some(node) } else { declared[node].parent };
-    std::iter::successors(Some(innermost), |scope| scope.map(|scope| declared[scope].parent))
 }

@@ -1,6 +1,7 @@
 //! Reads a model file: first every node with its attributes, then the edges between them.
 
 mod edges;
+mod scopes;
 
 use super::members::{Values, members, named};
 use super::{Model, Origin, Place, files, functions};
@@ -14,6 +15,7 @@ use graphwright_runtime::{Stream, Streams, Text};
 use indexmap::IndexMap;
 use indexmap::map::Entry::{Occupied, Vacant};
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use scopes::{Middles, full_id};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -37,6 +39,7 @@ struct Reader<'a> {
     listed: FxHashSet<&'a str>,
     graph: Graph,
     declared: ById<'a>,
+    middles: Middles,
     node_places: Vec<Place>,
     edge_places: Vec<([NodeId; 2], Place)>,
     errors: Diagnostics,
@@ -66,6 +69,7 @@ impl Model {
             listed: FxHashSet::default(),
             graph: Graph::new(metamodel.clone()),
             declared: IndexMap::default(),
+            middles: Middles::default(),
             node_places: Vec::new(),
             edge_places: Vec::new(),
             errors: Diagnostics::default(),
@@ -168,26 +172,25 @@ impl<'a> Reader<'a> {
         (file.unwrap_or_default() as u32, node.written())
     }
 
-    /// What an edge's value lists. A `contains` edge may hold its nodes in place: as a map by id or,
+    /// Visits what an edge's value lists. A `contains` edge may hold its nodes in place: as a map by id or,
     /// if they are anonymous, as a list.
-    fn entries_of(&self, ty: EdgeTypeId, value: Node<'a>, mut add: impl FnMut(Entry<'a>)) {
+    fn for_entries(&mut self, ty: EdgeTypeId, value: Node<'a>, mut visit: impl FnMut(&mut Self, Entry<'a>)) {
         let (edge, target) = (&self.metamodel[ty], &self.metamodel[self.metamodel[ty].ends[1]].notation);
         let is_bare = target.short.is_some() && edge.attributes.is_empty();
         if edge.contains && target.is_anonymous {
-            let entry = |(index, item): (usize, Node<'a>)| match item
-                .scalar()
-                .or(item.get("to").and_then(Node::scalar))
-            {
-                Some(id) if self.listed.contains(id) => Entry::Reference(item),
-                _ => Entry::Held(format!("{}.{index}", edge.name).into(), item, item),
-            };
-            value.items().enumerate().map(entry).for_each(add);
+            for (index, item) in value.items().enumerate() {
+                let entry = match item.scalar().or(item.get("to").and_then(Node::scalar)) {
+                    Some(id) if self.listed.contains(id) => Entry::Reference(item),
+                    _ => Entry::Held(format!("{}.{index}", edge.name).into(), item, item),
+                };
+                visit(self, entry);
+            }
         } else if edge.contains && value.is_map() && (is_bare || value.get("to").is_none_or(Node::is_map)) {
-            value
-                .pairs()
-                .for_each(|(key, body)| add(Entry::Held(key.scalar().unwrap_or("").into(), key, body)));
+            for (key, body) in value.pairs() {
+                visit(self, Entry::Held(key.scalar().unwrap_or("").into(), key, body));
+            }
         } else {
-            value.items().map(Entry::Reference).for_each(add);
+            value.items().for_each(|item| visit(self, Entry::Reference(item)));
         }
     }
 
@@ -242,20 +245,13 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         for (edge, value) in edges_in(metamodel, ty, body).filter(|(edge, _)| metamodel[*edge].contains) {
-            let mut entries = Vec::new();
-            self.entries_of(edge, value, |entry| entries.push(entry));
-            for entry in entries {
-                if let (Entry::Held(id, key, body), false) = (entry, self.errors.has_plenty()) {
-                    let declared = self.declare(
-                        &id,
-                        key,
-                        body,
-                        Some(index),
-                        metamodel[metamodel[edge].ends[1]].concrete,
-                    );
-                    self.errors.keep(declared);
+            let fitting = metamodel[metamodel[edge].ends[1]].concrete;
+            self.for_entries(edge, value, |reader, entry| {
+                if let (Entry::Held(id, key, body), false) = (entry, reader.errors.has_plenty()) {
+                    let declared = reader.declare(&id, key, body, Some(index), fitting);
+                    reader.errors.keep(declared);
                 }
-            }
+            });
         }
         Ok(())
     }
@@ -286,15 +282,6 @@ impl<'a> Reader<'a> {
         }
         Ok(ty)
     }
-}
-
-/// What `id` is called outside the node `scope`. It may be put together in `room`.
-#[inline]
-fn full_id<'t>(declared: &ById<'_>, scope: Option<usize>, id: &'t str, room: &'t mut String) -> &'t str {
-    let Some((holder, _)) = scope.and_then(|scope| declared.get_index(scope)) else { return id };
-    room.clear();
-    room.extend([holder, ".", id]);
-    room
 }
 
 fn edges_in<'a>(

@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// How deep lists and maps may nest.
 const MAX_DEPTH: usize = 200;
 /// YAML stops at 1024 characters, but JSON has no such limit.
-const MAX_KEY_LENGTH: usize = 100_000;
+pub(super) const MAX_KEY_LENGTH: usize = 100_000;
 /// How many values aliases may add to a file.
 const MAX_ALIASED_VALUES: u64 = 10_000_000;
 

@@ -2,16 +2,22 @@
 //!
 //! serde_json does the parsing but tells no places, so a cursor follows it from value to value.
 
-use super::document::{Builder, Document, Kind};
+use super::document::{Builder, Document, Kind, MAX_KEY_LENGTH};
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use std::fmt;
 
-/// None if the text is not JSON, or has an error.
+/// None if the text is not JSON, or the YAML parser may find an error in it.
 pub(super) fn parse(builder: Builder, text: &str) -> Option<Document> {
     let (mut parser, mut cursor) =
         (serde_json::Deserializer::from_str(text), Cursor { builder, text, at: 0 });
     cursor.deserialize(&mut parser).and_then(|()| parser.end()).ok()?;
-    Some(cursor.builder.document)
+    is_printable(text).then_some(cursor.builder.document)
+}
+
+/// Whether it has none of the characters that JSON can hold raw, and YAML cannot.
+fn is_printable(text: &str) -> bool {
+    let is_refused = |c| matches!(c, '\u{80}'..='\u{84}' | '\u{86}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}');
+    !text.contains('\u{7f}') && (text.is_ascii() || !text.contains(is_refused))
 }
 
 struct Cursor<'a> {
@@ -104,8 +110,14 @@ impl<'a> Visitor<'a> for &mut Cursor<'a> {
 
     fn visit_map<A: MapAccess<'a>>(self, mut entries: A) -> Result<(), A::Error> {
         self.begin(Kind::Map)?;
+        let mut before = self.at;
         while entries.next_key_seed(&mut *self)?.is_some() {
+            self.advance();
+            if self.at - before >= MAX_KEY_LENGTH {
+                return Err(refused(()));
+            }
             entries.next_value_seed(&mut *self)?;
+            before = self.at;
         }
         self.end()
     }
