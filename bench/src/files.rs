@@ -1,7 +1,7 @@
 //! Large model files: the time and memory of loading and saving them, and `check` on all cores.
 
 use crate::harness::{Harness, Result, expect, median, output};
-use crate::row;
+use crate::{Unit, row};
 use serde_json::Value as Json;
 use std::ops::Range;
 use std::process::Command;
@@ -101,10 +101,10 @@ fn measure(harness: &Harness, command: &[&str]) -> Result<(f64, f64, String)> {
     Ok((seconds, peak, printed))
 }
 
-fn memory_row(name: &str, megabytes: f64) {
+fn memory_row(name: &str, megabytes: f64, (unit, whole): Unit, target: &str) {
     println!(
-        "| {name}, peak memory | rules | | {:.2} | the limit: {megabytes:.0} of 1000 MB | 1 |",
-        megabytes / 1000.0
+        "| {name}, peak memory | rules | | {:.2} | {unit}: {megabytes:.0} of {whole:.0} MB | {target} |",
+        megabytes / whole
     );
 }
 
@@ -126,7 +126,7 @@ pub fn load_and_save(harness: &Harness) -> Result<()> {
         }
         row(&format!("load {name}"), "rules", loading, ("the limit", limit), "1");
         row("save them", "rules", both - loading, ("the limit", limit), "1");
-        memory_row("load and save them", peak);
+        memory_row("load and save them", peak, ("the limit", 1000.0), "1");
     }
     Ok(())
 }
@@ -140,11 +140,12 @@ pub fn check_on_all_cores(harness: &Harness) -> Result<()> {
         let (seconds, peak, report) = measure(harness, &[&command[..], &["--rules", &checks]].concat())?;
         Ok((seconds - measure(harness, &command)?.0, peak, serde_json::from_str::<Json>(&report)?))
     };
-    let ((one, _, alone), (all, peak, report)) = (checking(&["taskset", "-c", "0"])?, checking(&[])?);
+    let ((one, peak_alone, alone), (all, peak, report)) =
+        (checking(&["taskset", "-c", "0"])?, checking(&[])?);
     expect("the findings on one core", &alone, &report)?;
     let findings = report["findings"].as_array().into_iter().flatten();
     expect("the towns lower than 10", findings.filter(|it| it["check"] == "Lowland").count(), 80)?;
     row("six checks on a million nodes, all cores", "rules", all, ("one core", one), "below 1");
-    memory_row("the same", peak);
+    memory_row("the same", peak, ("one core", peak_alone), "");
     Ok(std::fs::remove_file(model)?)
 }
