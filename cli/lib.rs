@@ -1,6 +1,7 @@
 #![doc = include_str!("../docs/library.md")]
 
 pub use graphwright_codegen as codegen;
+pub use graphwright_conflicts as conflicts;
 pub use graphwright_engine as engine;
 pub use graphwright_runtime as runtime;
 

@@ -1,5 +1,6 @@
 //! The `graphwright` command: arguments and printing.
 
+mod analyze;
 mod check;
 mod convert;
 mod explain;
@@ -28,6 +29,7 @@ enum Command {
     Check(check::Arguments),
     Run(run::Arguments),
     Explain(explain::Arguments),
+    Analyze(analyze::Arguments),
     Test(test::Arguments),
     Export(export::Arguments),
     Render(render::Arguments),
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Explain(arguments) => explain::main(&arguments),
+        Command::Analyze(arguments) => analyze::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
         Command::Export(arguments) => export::main(&arguments),
         Command::Render(arguments) => render::main(&arguments),

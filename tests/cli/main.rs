@@ -1,5 +1,6 @@
 //! The product as its users meet it: the command line, the bundled formalism and exported programs.
 
+mod analyze;
 mod cases;
 mod changes;
 mod checks;

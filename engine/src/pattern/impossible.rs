@@ -9,14 +9,14 @@ use crate::value::{Type, Value};
 use std::cmp::Ordering;
 
 /// A filter as `attribute <comparison> constant`.
-struct Bound<'a> {
-    attribute: AttributeOf,
-    comparison: Comparison,
-    value: Value,
+pub struct Bound<'a> {
+    pub attribute: AttributeOf,
+    pub comparison: Comparison,
+    pub value: Value,
     span: &'a Span,
 }
 
-fn constant(expr: &Expr) -> Option<Value> {
+pub fn constant(expr: &Expr) -> Option<Value> {
     match (&expr.kind, expr.children().first().and_then(|operand| constant(operand))) {
         (Kind::Constant(value), _) => Some(value.clone()),
         (Kind::ToFloat(_), Some(Value::Int(value))) => Some(Value::Float(value as f64)),
@@ -27,7 +27,7 @@ fn constant(expr: &Expr) -> Option<Value> {
 }
 
 impl<'a> Bound<'a> {
-    fn of(filter: &'a Expr) -> Option<Self> {
+    pub fn of(filter: &'a Expr) -> Option<Self> {
         let (attribute, comparison, value) = match &filter.kind {
             Kind::Attribute(_) => (filter, Comparison::Equal, Value::Bool(true)),
             Kind::Not(operand) => (&**operand, Comparison::Equal, Value::Bool(false)),

@@ -18,6 +18,7 @@ mod values;
 mod wording;
 
 pub use context::{Context, Role, Variable};
+pub use impossible::{Bound, constant};
 pub use machine::Matcher;
 pub use matches::{Bookmark, Matches};
 pub use outline::Outline;

@@ -35,7 +35,7 @@ fn identity(value: &Value, graph: &Graph) -> Option<[u64; 2]> {
 
 impl Match {
     /// The match of this rule that is in the registers.
-    pub(crate) fn capture(name: &Text, rule: &Rule, evaluator: &Evaluator) -> Self {
+    pub fn capture(name: &Text, rule: &Rule, evaluator: &Evaluator) -> Self {
         let variables = (0..=u8::MAX).map(Register).zip(&rule.rewrite.plan.pattern.variables);
         let bindings: Vec<_> = variables
             .map(|(register, variable)| {

@@ -19,6 +19,7 @@ mod nesting;
 mod picture;
 mod read;
 mod rules;
+mod scenes;
 mod sketch;
 
 pub use classes::draw_metamodel;
@@ -27,3 +28,4 @@ pub use model::draw_model;
 pub use picture::Picture;
 pub use read::{EDGE_VIEW_KEYS, NODE_VIEW_KEYS, VIEW_KEYS, Views};
 pub use rules::draw_rules;
+pub use scenes::{Fate, Piece, Scene, draw_scenes};

@@ -14,11 +14,11 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 /// The colours of a part's outline and of its fill.
-type Paint = [&'static str; 2];
-const KEPT: Paint = ["#3d4752", "#ffffff"];
-const DELETED: Paint = ["#c0392b", "#fbe3e0"];
-const CREATED: Paint = ["#1e7e44", "#dcf3e2"];
-const CHANGED: Paint = ["#6b3fa0", "#ece3f7"];
+pub(super) type Paint = [&'static str; 2];
+pub(super) const KEPT: Paint = ["#3d4752", "#ffffff"];
+pub(super) const DELETED: Paint = ["#c0392b", "#fbe3e0"];
+pub(super) const CREATED: Paint = ["#1e7e44", "#dcf3e2"];
+pub(super) const CHANGED: Paint = ["#6b3fa0", "#ece3f7"];
 const FORBIDDEN: Paint = ["#b4690e", "#fdefd6"];
 const REQUIRED: Paint = ["#2563a8", "#dce9f7"];
 
@@ -56,8 +56,7 @@ pub fn draw_rules(
         return Err(Diagnostic::new("this file has no rules or checks to draw")
             .with_hint("`--rule NAME` draws one from any file of the formalism"));
     }
-    let layout = style([("nodesep", "0.3"), ("ranksep", "0.12")]);
-    let mut picture = Picture { name: "rules".into(), style: layout, is_stacked: true, ..Picture::default() };
+    let mut picture = Picture::of_rows("rules");
     for ((section, name), rule) in definitions {
         let title = if section == "checks" { format!("check {name}") } else { name.into() };
         let checked = rules.rules.get(name).filter(|_| section == "rules");
@@ -72,18 +71,20 @@ pub fn draw_rules(
 }
 
 impl Picture {
+    pub(super) fn of_rows(name: &str) -> Self {
+        let layout = style([("nodesep", "0.3"), ("ranksep", "0.12")]);
+        Self { name: name.into(), style: layout, is_stacked: true, ..Self::default() }
+    }
+
+    pub(super) fn add_row(&mut self, title: &str) -> usize {
+        let (label, style) = (Label::new(title, ""), style([("color", "#c5ccd3"), ("fontsize", "13")]));
+        self.add(Figure { name: title.into(), label, style, is_cluster: true, ..Figure::default() })
+    }
+
     /// `sketch` has the parts of the rules around this one.
     fn add_rule(&mut self, title: String, rule: Node<'_>, mut sketch: Sketch, kind: Row) -> Result<()> {
         let is_check = kind == Row::Check;
-        let settings = style([("color", "#c5ccd3"), ("fontsize", "13")]);
-        let label = Label::new(&title, "");
-        let row = self.add(Figure {
-            name: title.clone(),
-            label,
-            style: settings,
-            is_cluster: true,
-            ..Figure::default()
-        });
+        let row = self.add_row(&title);
         let mut left: IndexSet<_> = (0..sketch.parts.len()).filter(|_| kind == Row::Rule).collect();
         left.extend(sketch.add(rule.get("match"))?);
         let mut deleted: Vec<_> =
@@ -156,7 +157,7 @@ impl Picture {
         Ok(())
     }
 
-    fn add_panel(
+    pub(super) fn add_panel(
         &mut self,
         row: usize,
         title: &str,

@@ -32,6 +32,15 @@ pub struct Part {
 }
 
 impl Part {
+    pub fn new(
+        variable: Option<String>,
+        kind: String,
+        values: Vec<String>,
+        ends: Option<[usize; 2]>,
+    ) -> Self {
+        Self { variable, kind, values, ends, ..Self::default() }
+    }
+
     pub fn title(&self) -> String {
         let kind = &self.kind;
         match (&self.variable, self.ends) {
