@@ -78,5 +78,5 @@ fn the_bundled_simulators_have_the_relations_that_their_programs_rely_on() {
     };
     assert!(cell("dependencies", 0, 1).contains('p'), "the execution pointer starts the tests");
     assert!(cell("conflicts", 0, 0).contains('p'), "and keeps another event from being taken");
-    assert_eq!(cell("conflicts", 2, 0) + cell("conflicts", 0, 2).as_str(), "");
+    assert_eq!([cell("conflicts", 2, 1), cell("conflicts", 1, 2)], ["", ""]);
 }
