@@ -17,6 +17,8 @@ use indexmap::{IndexMap, IndexSet};
 
 /// How many findings of one kind a pair of rules gets.
 const MOST_OF_A_KIND: usize = 20;
+/// How many of its meetings of one kind are looked into. If they give no finding, the next is possible.
+const MOST_JUDGED: usize = 200;
 /// How many graphs are tried as the witness of one finding.
 const TRIALS: u64 = 24;
 /// How many of those may fail in the rules' code, which can take long.
@@ -32,6 +34,13 @@ pub struct Analyzer<'a> {
 /// One of the rules of an [`Analyzer`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RuleId(usize);
+
+/// The findings of one relation and kind.
+#[derive(Default)]
+struct Group {
+    findings: IndexMap<Topic, Finding>,
+    judged: usize,
+}
 
 impl<'a> Analyzer<'a> {
     pub fn new(formalism: &'a Formalism) -> Self {
@@ -72,30 +81,37 @@ impl<'a> Analyzer<'a> {
     pub fn findings(&self, pair: [RuleId; 2]) -> Vec<Finding> {
         let rules @ [first, second] = pair.map(|rule| &self.profiles[rule.0]);
         let (metamodel, effects) = (&*self.formalism.metamodel, &first.effects);
-        let mut groups: IndexMap<(Relation, Kind), IndexMap<_, Finding>> = IndexMap::new();
+        let mut groups: IndexMap<(Relation, Kind), Group> = IndexMap::new();
         for (effect, used) in
             effects.list.iter().flat_map(|effect| second.uses.iter().map(move |it| (effect, it)))
         {
             let meeting = Meeting { metamodel, effects, effect, second: &second.rule.rewrite, used };
             let Some(kind) = meeting.kind() else { continue };
-            let group = groups.entry((used.place.relation, kind)).or_default();
+            let Group { findings, judged } = groups.entry((used.place.relation, kind)).or_default();
             let topic = Topic::of(&meeting);
-            let earlier = group.get(&topic).map(|finding| finding.verdict);
+            let earlier = findings.get(&topic).map(|finding| finding.verdict);
             // An attribute may be used many times, and one finding tells of them all.
             let is_worthwhile = |verdict: Verdict| {
                 verdict == Verdict::OutOfBounds || (verdict == Verdict::Possible && !used.place.is_of_rival)
             };
-            if earlier.map_or(group.len() < MOST_OF_A_KIND, is_worthwhile)
-                && let Some(finding) = self.judge(&meeting, rules, kind)
-                && (earlier.is_none()
-                    || finding.verdict.is_confirmed()
-                    || earlier == Some(Verdict::OutOfBounds))
+            let verdict = if *judged >= MOST_JUDGED {
+                let least = findings.is_empty().then(|| meeting.overlaps().into_iter().next()).flatten();
+                least.map(|overlap| (Verdict::Possible, self.plainest(&overlap, &meeting, rules)))
+            } else if earlier.map_or(findings.len() < MOST_OF_A_KIND, is_worthwhile) {
+                *judged += 1;
+                self.judge(&meeting, rules)
+            } else {
+                None
+            };
+            if let Some((verdict, witness)) = verdict
+                && (verdict.is_confirmed() || earlier.is_none_or(|earlier| earlier == Verdict::OutOfBounds))
             {
-                group.insert(topic, finding);
+                let (relation, sides) = (used.place.relation, sides(&meeting, rules));
+                findings.insert(topic, Finding { relation, kind, verdict, sides, witness });
             }
         }
         groups.sort_keys();
-        groups.into_values().flat_map(IndexMap::into_values).collect()
+        groups.into_values().flat_map(|group| group.findings.into_values()).collect()
     }
 
     /// In how many ways the two left-hand sides overlap so that one rule deletes what the other matches.
@@ -105,12 +121,13 @@ impl<'a> Analyzer<'a> {
         delete_use_overlaps(rules, &self.formalism.metamodel, refiner(rules, true, self.within_bounds))
     }
 
-    fn judge(&self, meeting: &Meeting<'_>, rules: [&Profile<'_>; 2], kind: Kind) -> Option<Finding> {
+    /// `None` if the meeting is ruled out.
+    fn judge(&self, meeting: &Meeting<'_>, rules: [&Profile<'_>; 2]) -> Option<(Verdict, Witness)> {
         let (place, least) = (&meeting.used.place, meeting.overlaps());
         let is_conflict = place.relation == Relation::Conflict && !place.is_of_rival;
         let [bounded, free] = [true, false].map(|within_bounds| refiner(rules, is_conflict, within_bounds));
         let cases: Vec<_> = least.iter().flat_map(|overlap| bounded.cases(overlap.clone())).collect();
-        let (verdict, witness) = if cases.is_empty() {
+        Some(if cases.is_empty() {
             let mut cases = least.into_iter().filter(|_| !self.within_bounds).flat_map(|it| free.cases(it));
             (Verdict::OutOfBounds, self.plainest(&cases.next()?, meeting, rules))
         } else {
@@ -118,17 +135,7 @@ impl<'a> Analyzer<'a> {
             let candidates: Vec<_> = cases.iter().cloned().chain(larger).collect();
             let confirmed = self.confirm(&candidates, meeting, rules);
             confirmed.unwrap_or_else(|| (Verdict::Possible, self.plainest(&cases[0], meeting, rules)))
-        };
-        let side = |index: usize, text, span: &Span| Side {
-            rule: rules[index].name.clone(),
-            text,
-            span: span.clone(),
-        };
-        let sides = [
-            side(0, wording::effect(meeting.effect, meeting.metamodel), &meeting.effect.span),
-            side(1, wording::usage(meeting.used, meeting.metamodel), &meeting.used.span),
-        ];
-        Some(Finding { relation: place.relation, kind, verdict, sides, witness })
+        })
     }
 
     fn plainest(&self, overlap: &Overlap<'_>, meeting: &Meeting<'_>, rules: [&Profile<'_>; 2]) -> Witness {
@@ -166,6 +173,15 @@ impl<'a> Analyzer<'a> {
         }
         None
     }
+}
+
+fn sides(meeting: &Meeting<'_>, rules: [&Profile<'_>; 2]) -> [Side; 2] {
+    let side =
+        |index: usize, text, span: &Span| Side { rule: rules[index].name.clone(), text, span: span.clone() };
+    [
+        side(0, wording::effect(meeting.effect, meeting.metamodel), &meeting.effect.span),
+        side(1, wording::usage(meeting.used, meeting.metamodel), &meeting.used.span),
+    ]
 }
 
 fn refiner<'a>([first, second]: [&'a Profile<'a>; 2], is_conflict: bool, within_bounds: bool) -> Refiner<'a> {
