@@ -1,0 +1,2 @@
+metamodel: metamodel.yaml
+nodes: {}

@@ -1,0 +1,5 @@
+metamodel: metamodel.yaml
+doc: Removes leaves from a binary tree.
+imports: [leaves.yaml]
+programs:
+  build: binary_tree
