@@ -29,14 +29,23 @@ impl Graph {
         NodeId(self.edges[edge.index()].ends[direction.reverse() as usize])
     }
 
+    /// Its source and its target.
+    #[inline(always)]
+    pub fn ends(&self, edge: EdgeId) -> [NodeId; 2] {
+        self.edges[edge.index()].ends.map(NodeId)
+    }
+
+    #[inline]
     pub fn source(&self, edge: EdgeId) -> NodeId {
         self.far_end(edge, Direction::In)
     }
 
+    #[inline]
     pub fn target(&self, edge: EdgeId) -> NodeId {
         self.far_end(edge, Direction::Out)
     }
 
+    #[inline]
     pub fn edge_count(&self, ty: EdgeTypeId) -> u32 {
         self.edge_types[ty.index()].len
     }
@@ -110,11 +119,26 @@ impl Graph {
     /// for at the end that has fewer.
     #[inline]
     pub fn edge_between(&self, ty: EdgeTypeId, ends: [NodeId; 2], after: Option<EdgeId>) -> Option<EdgeId> {
+        let (first, _, direction) = self.shorter_list(ty, ends);
+        self.walk_to(after.map_or(first, |edge| self.next_edge(edge, direction))?, direction, ends)
+    }
+
+    /// The first edge, the length and the direction of that list at one of the two ends which has fewer.
+    #[inline(always)]
+    pub(super) fn shorter_list(&self, ty: EdgeTypeId, ends: [NodeId; 2]) -> (Option<EdgeId>, u32, Direction) {
         let slots = self.edge_types[ty.index()].slots;
         let (out, back) = (self.edge_list(ends[0], slots[0]), self.edge_list(ends[1], slots[1]));
-        let (first, direction) =
-            if out.1 <= back.1 { (out.0, Direction::Out) } else { (back.0, Direction::In) };
-        let mut edge = after.map_or(first, |edge| self.next_edge(edge, direction))?;
+        if out.1 <= back.1 { (out.0, out.1, Direction::Out) } else { (back.0, back.1, Direction::In) }
+    }
+
+    /// This edge, or the next in its list, that has these ends.
+    #[inline(always)]
+    pub(super) fn walk_to(
+        &self,
+        mut edge: EdgeId,
+        direction: Direction,
+        ends: [NodeId; 2],
+    ) -> Option<EdgeId> {
         while self.far_end(edge, direction) != ends[direction.reverse() as usize] {
             edge = self.next_edge(edge, direction)?;
         }
@@ -164,9 +188,7 @@ impl Graph {
         let slots = population.slots;
         self.append(edge, 0, slots[0], ends[0]);
         self.append(edge, 1, slots[1], ends[1]);
-        if self.edge_types[ty.index()].is_indexed {
-            self.reindex_edge(edge, true);
-        }
+        self.announce_edge(edge, ty, true);
         if self.open_marks > 0 {
             self.journal.push(Change::EdgeCreated {
                 edge,
@@ -195,9 +217,7 @@ impl Graph {
     #[inline(always)]
     pub(super) fn release_edge(&mut self, edge: EdgeId) {
         let was = self.edges[edge.index()];
-        if self.edge_types[was.ty.index()].is_indexed {
-            self.reindex_edge(edge, false);
-        }
+        self.announce_edge(edge, was.ty, false);
         let population = &mut self.edge_types[was.ty.index()];
         population.resize(-1, &mut self.epoch);
         let (slots, slot) = (population.slots, &mut self.edges[edge.index()]);
@@ -217,7 +237,7 @@ impl Graph {
             self.relink(edge, side, list, &slot);
         }
         self.known_positions[slot.ty.index()].0 = NONE;
-        self.reindex_edge(edge, true);
+        self.announce_edge(edge, slot.ty, true);
     }
 
     /// Adds one end of an edge, which has no `next` there, to the end of a node's list.

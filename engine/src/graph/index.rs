@@ -4,10 +4,11 @@
 //! the values that must be equal, then the values to sort by, then the element. Two groups may
 //! share a hash, so a search still tests every condition on what an index offers.
 
+use super::observers::INDEXES;
 use super::sorted::{Sorted, is_before};
 use super::{Cell, Graph};
 use crate::ids::{AttributeId, Direction, EdgeId, EdgeTypeId, Element, NodeId, TypeSet};
-use crate::metamodel::Metamodel;
+
 use crate::value::Value;
 use graphwright_runtime::float;
 use internment::Intern;
@@ -69,39 +70,20 @@ pub fn group_of(group: u64, digest: u64) -> u64 {
 }
 
 #[derive(Clone)]
-struct Index {
+pub(super) struct Index {
     spec: Intern<IndexSpec>,
     keys: Sorted,
     /// How many changes it has followed since it was last searched.
     idle: usize,
 }
 
-/// The indexes that exist.
-#[derive(Clone)]
-pub(super) struct Indexes {
-    built: Vec<Index>,
-    /// By attribute: whether one of them depends on it.
-    watched: Vec<bool>,
-}
-
-impl Indexes {
-    pub fn new(metamodel: &Metamodel) -> Self {
-        Self { built: Vec::new(), watched: vec![false; metamodel.attributes.len()] }
-    }
-
-    #[inline(always)]
-    pub fn watch_attribute(&self, attribute: AttributeId) -> bool {
-        self.watched[attribute.index()]
-    }
-}
-
 impl Graph {
     /// The first key of an index from `low` to `high`.
     #[inline]
     pub fn seek(&mut self, spec: Intern<IndexSpec>, low: &IndexKey, high: &IndexKey) -> Option<IndexKey> {
-        let found = self.indexes.built.iter().position(|index| index.spec == spec);
+        let found = self.indexes.iter().position(|index| index.spec == spec);
         let at = found.unwrap_or_else(|| self.build_index(spec));
-        let index = &mut self.indexes.built[at];
+        let index = &mut self.indexes[at];
         index.idle = 0;
         index.keys.first_from(low).filter(|key| !is_before(high, key)).copied()
     }
@@ -116,26 +98,24 @@ impl Graph {
                 self.edges_of(ty).filter_map(|edge| self.key(&spec, edge.0)).collect()
             }
         };
-        self.indexes.built.push(Index { spec, keys: Sorted::new(keys), idle: 0 });
-        self.mark_watched();
-        self.indexes.built.len() - 1
+        self.indexes.push(Index { spec, keys: Sorted::new(keys), idle: 0 });
+        self.observe_indexed();
+        self.indexes.len() - 1
     }
 
     #[cold]
-    fn mark_watched(&mut self) {
-        self.indexes.watched.fill(false);
-        self.node_types
-            .iter_mut()
-            .chain(&mut self.edge_types)
-            .for_each(|population| population.is_indexed = false);
-        for Index { spec, .. } in &self.indexes.built {
-            spec.attributes.iter().for_each(|attribute| self.indexes.watched[attribute.index()] = true);
+    fn observe_indexed(&mut self) {
+        self.forget_observer(INDEXES);
+        for Index { spec, .. } in &self.indexes {
+            spec.attributes
+                .iter()
+                .for_each(|attribute| self.attribute_observers[attribute.index()] |= INDEXES);
             match spec.source {
                 IndexSource::Nodes => {
-                    spec.types.iter().for_each(|ty| self.node_types[ty.index()].is_indexed = true)
+                    spec.types.iter().for_each(|ty| self.node_types[ty.index()].observers |= INDEXES)
                 }
                 IndexSource::Edges(ty) | IndexSource::Neighbours(ty, _) => {
-                    self.edge_types[ty.index()].is_indexed = true
+                    self.edge_types[ty.index()].observers |= INDEXES
                 }
             }
         }
@@ -170,8 +150,8 @@ impl Graph {
     /// Gives an element the entry that it should have now.
     #[inline(always)]
     fn refresh(&mut self, at: usize, element: u32, is_alive: bool) {
-        let key = if is_alive { self.key(&self.indexes.built[at].spec, element) } else { None };
-        let index = &mut self.indexes.built[at];
+        let key = if is_alive { self.key(&self.indexes[at].spec, element) } else { None };
+        let index = &mut self.indexes[at];
         index.idle += 1;
         index.keys.remove(element);
         if let Some(key) = key {
@@ -183,11 +163,11 @@ impl Graph {
     /// it would cost to build is dropped.
     #[inline(always)]
     fn update_indexes(&mut self, mut update: impl FnMut(&mut Self, usize, &IndexSpec)) {
-        for at in (0..self.indexes.built.len()).rev() {
-            update(self, at, self.indexes.built[at].spec.as_ref());
-            if self.indexes.built[at].idle > 1000 + 2 * (self.nodes.len() + self.edges.len()) {
-                self.indexes.built.swap_remove(at);
-                self.mark_watched();
+        for at in (0..self.indexes.len()).rev() {
+            update(self, at, self.indexes[at].spec.as_ref());
+            if self.indexes[at].idle > 1000 + 2 * (self.nodes.len() + self.edges.len()) {
+                self.indexes.swap_remove(at);
+                self.observe_indexed();
             }
         }
     }

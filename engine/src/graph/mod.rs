@@ -10,19 +10,24 @@ mod index;
 mod journal;
 mod lists;
 mod nodes;
+mod observers;
+mod pairs;
 mod sorted;
 mod surgery;
 
 pub use index::{IndexKey, IndexSource, IndexSpec, MAX_SORT_KEYS, SortKey, group_of};
 pub use journal::Mark;
+pub use observers::{Topic, Touch};
 
 use crate::ids::{AttributeId, EdgeId, EdgeTypeId, Element, NodeId, NodeTypeId};
 use crate::metamodel::Metamodel;
 use crate::value::Value;
 use graphwright_runtime::Text;
-use index::Indexes;
+use index::Index;
 use journal::Change;
 use lists::{EdgeList, Lists};
+use observers::Observers;
+use pairs::Pairs;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -70,8 +75,7 @@ struct Population {
     high: u32,
     /// For an edge type, `EdgeType::slots`. For a node type, the first is its number of lists.
     slots: [u16; 2],
-    /// An index has entries for this type.
-    is_indexed: bool,
+    observers: Observers,
 }
 
 impl Population {
@@ -85,7 +89,7 @@ impl Population {
             low: 0,
             high: 1,
             slots,
-            is_indexed: false,
+            observers: 0,
         }
     }
 
@@ -131,7 +135,12 @@ pub struct Graph {
     epoch: u64,
     /// By edge type: an edge and its position, which make a walk along a list by position linear.
     known_positions: Vec<(u32, u32)>,
-    indexes: Indexes,
+    /// Those that have been built.
+    indexes: Vec<Index>,
+    /// By edge type.
+    pairs: Vec<Pairs>,
+    attribute_observers: Vec<Observers>,
+    log: Vec<Touch>,
     journal: Vec<Change>,
     open_marks: u32,
 }
@@ -156,7 +165,10 @@ impl Graph {
             first_fresh: 0,
             epoch: 0,
             known_positions: vec![(NONE, 0); metamodel.edge_types.len()],
-            indexes: Indexes::new(&metamodel),
+            indexes: Vec::new(),
+            pairs: vec![Pairs::default(); metamodel.edge_types.len()],
+            attribute_observers: vec![0; metamodel.attributes.len()],
+            log: Vec::new(),
             journal: Vec::new(),
             open_marks: 0,
             metamodel,
@@ -193,6 +205,7 @@ impl Graph {
         self.node_types.iter().chain(&self.edge_types).map(|population| u64::from(population.len)).sum()
     }
 
+    #[inline]
     pub fn contains(&self, element: Element) -> bool {
         match element {
             Element::Node(node) => self.nodes.get(node.index()).is_some_and(|slot| slot.alive),
@@ -251,9 +264,7 @@ impl Graph {
             self.record_value(cell);
         }
         let result = change(&mut self.cells[cell.index as usize]);
-        if self.indexes.watch_attribute(cell.attribute) {
-            self.reindex_attribute(cell);
-        }
+        self.announce_value(cell);
         result
     }
 }

@@ -148,18 +148,14 @@ impl Graph {
         self.join_chain(ty, previous, node.0);
         self.join_chain(ty, node.0, next);
         self.node_types[ty.index()].resize(1, &mut self.epoch);
-        if self.node_types[ty.index()].is_indexed {
-            self.reindex_node(node, true);
-        }
+        self.announce_node(node, ty, true);
     }
 
     /// Unlinks a node that has no edges, and frees its slot.
     #[inline(always)]
     pub(super) fn release_node(&mut self, node: NodeId) {
         let NodeSlot { ty, previous, next, .. } = self.nodes[node.index()];
-        if self.node_types[ty.index()].is_indexed {
-            self.reindex_node(node, false);
-        }
+        self.announce_node(node, ty, false);
         self.join_chain(ty, previous, next);
         let (population, slot) = (&mut self.node_types[ty.index()], &mut self.nodes[node.index()]);
         population.resize(-1, &mut self.epoch);

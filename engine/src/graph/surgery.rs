@@ -25,23 +25,25 @@ impl Graph {
         if self.open_marks > 0 {
             self.journal.push(Change::EdgeMoved { edge, side, slot });
         }
+        self.announce_edge(edge, slot.ty, false);
         self.unlink(edge, side, list, &slot);
         let moved = &mut self.edges[edge.index()];
         (moved.ends[side], moved.next[side]) = (node.0, super::NONE);
         self.append(edge, side, list, node.0);
         self.known_positions[slot.ty.index()].0 = super::NONE;
-        self.reindex_edge(edge, true);
+        self.announce_edge(edge, slot.ty, true);
     }
 
     /// Undoes [`Graph::move_end`]. `slot` is the edge as it was before.
     pub(super) fn move_end_back(&mut self, edge: EdgeId, side: usize, slot: EdgeSlot) {
         let list = self.edge_types[slot.ty.index()].slots[side];
+        self.announce_edge(edge, slot.ty, false);
         let moved = std::mem::replace(&mut self.edges[edge.index()], slot);
         self.unlink(edge, side, list, &moved);
         self.edges[edge.index()] = slot;
         self.relink(edge, side, list, &slot);
         self.known_positions[slot.ty.index()].0 = super::NONE;
-        self.reindex_edge(edge, true);
+        self.announce_edge(edge, slot.ty, true);
     }
 
     /// Gives each of two nodes the type, the values and the edges of the other. They keep their
@@ -53,6 +55,14 @@ impl Graph {
         let ends_at =
             |node| Direction::BOTH.map(|direction| self.all_edges(node, direction).collect::<Vec<_>>());
         let (edges, [a, b]) = (pair.map(ends_at), pair.map(|node| node.0));
+        let mut all: Vec<_> = edges.iter().flatten().flatten().copied().collect();
+        all.sort();
+        all.dedup();
+        let announce = |graph: &mut Self, comes| {
+            pair.into_iter().for_each(|node| graph.announce_node(node, graph.type_of(node), comes));
+            all.iter().for_each(|&edge| graph.announce_edge(edge, graph.edge_type(edge), comes));
+        };
+        announce(self, false);
         let slots = pair.map(|node| self.nodes[node.index()]);
         for (node, (own, taken)) in pair.iter().zip(slots.iter().zip(slots.iter().rev())) {
             // A node that keeps its type keeps its place among the others.
@@ -71,7 +81,6 @@ impl Graph {
                 edges.iter().for_each(|edge| self.edges[edge.index()].ends[side] = node.0);
             }
         }
-        pair.into_iter().for_each(|node| self.reindex_node(node, true));
-        edges.iter().flatten().flatten().for_each(|&edge| self.reindex_edge(edge, true));
+        announce(self, true);
     }
 }

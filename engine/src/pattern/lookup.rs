@@ -158,6 +158,18 @@ impl Lookup {
         !self.spec.fixed.is_empty() || !self.equal.is_empty() || self.bounds.iter().any(Option::is_some)
     }
 
+    /// Whether it only picks the nodes that have some constant values.
+    pub(super) fn is_of_constants(&self) -> bool {
+        !self.spec.fixed.is_empty() && self.spec.equal.is_empty() && self.spec.sorted.is_empty()
+    }
+
+    /// The values that say which part of the index to search.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula<Value>> {
+        self.equal
+            .iter()
+            .chain(self.bounds.iter().flatten().flat_map(|it| &it.values).map(|(value, _)| value))
+    }
+
     /// The lowest and the highest key that can belong to a match. `group` is where the hash starts.
     #[inline]
     pub fn range(&self, evaluator: &mut Evaluator, mut group: u64) -> Outcome<[IndexKey; 2]> {

@@ -1,10 +1,9 @@
 //! Which match is taken, and in which sequence all of them are.
 
-use super::plan::Op;
 use super::{Matcher, Order, OrderKey, Pattern, Plan};
 use crate::expr::{Evaluator, Formula, Outcome};
-use crate::graph::Graph;
-use crate::ids::{Element, NodeId, NodeTypeId, Register};
+
+use crate::ids::{Element, Register};
 use crate::value::Value;
 use graphwright_runtime::list::total_order;
 use std::cmp::Ordering;
@@ -20,19 +19,8 @@ pub struct Matches {
     values: Vec<Value>,
 }
 
-/// Where each scan of a search stood at its last match: among the nodes of which type, at which
-/// node and, should that go or be retyped, at the next.
-#[derive(Default)]
-pub struct Bookmark(Vec<(Register, NodeTypeId, [Option<NodeId>; 2])>);
-
-impl Bookmark {
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-}
-
 /// A last test of a match, which may search too.
-pub type Accept<'a> = Option<&'a mut dyn FnMut(&mut Matcher) -> Outcome<bool>>;
+pub type Accept<'a, 'f> = Option<&'a mut (dyn FnMut(&mut Matcher) -> Outcome<bool> + 'f)>;
 
 impl Matches {
     pub fn len(&self) -> usize {
@@ -41,6 +29,17 @@ impl Matches {
 
     pub fn is_empty(&self) -> bool {
         self.count == 0
+    }
+
+    /// Adds the match in the registers.
+    #[inline]
+    pub(crate) fn push(&mut self, evaluator: &Evaluator) {
+        // So few are copied sooner one by one than by a call.
+        self.elements.extend(self.registers.clone().map(|at| evaluator.registers[at % 256]));
+        if self.values_each > 0 {
+            self.values.extend_from_slice(&evaluator.values[self.value_registers()]);
+        }
+        self.count += 1;
     }
 
     fn row(&self, index: usize) -> &[u32] {
@@ -61,11 +60,17 @@ impl Matches {
     }
 }
 
-fn compare(keys: &[OrderKey], a: &[Value], b: &[Value]) -> Ordering {
-    let order = |(key, (a, b)): (&OrderKey, (&Value, &Value))| match a.partial_cmp(b) {
-        Some(order) if key.descending => order.reverse(),
-        _ => total_order(a, b),
-    };
+/// What has no order, as NaN, comes last in either direction.
+pub(crate) fn compare_key(is_descending: bool, a: &Value, b: &Value) -> Ordering {
+    match a.partial_cmp(b) {
+        Some(order) if is_descending => order.reverse(),
+        Some(order) => order,
+        None => total_order(a, b),
+    }
+}
+
+fn compare_keys(keys: &[OrderKey], a: &[Value], b: &[Value]) -> Ordering {
+    let order = |(key, (a, b)): (&OrderKey, (&Value, &Value))| compare_key(key.descending, a, b);
     keys.iter().zip(a.iter().zip(b)).map(order).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
@@ -73,7 +78,11 @@ impl Matcher {
     /// Puts one of the matches in the registers.
     #[inline]
     pub fn load(&mut self, matches: &Matches, index: usize) {
-        self.evaluator.registers[matches.registers.clone()].copy_from_slice(matches.row(index));
+        matches
+            .registers
+            .clone()
+            .zip(matches.row(index))
+            .for_each(|(at, &id)| self.evaluator.registers[at % 256] = id);
         if matches.values_each > 0 {
             self.evaluator.values[matches.value_registers()].clone_from_slice(matches.values(index));
         }
@@ -85,8 +94,25 @@ impl Matcher {
     }
 
     /// Whether the match in the registers, whose nodes and edges are all there, passes its tests now.
+    #[inline]
     pub fn passes_again(&mut self, plan: &Plan) -> Outcome<bool> {
         self.first(&plan.recheck)
+    }
+
+    /// Whether the registers hold a match, whatever has become of the elements in them.
+    #[inline]
+    pub fn holds_match(&mut self, plan: &Plan) -> Outcome<bool> {
+        let (evaluator, graph) = (&self.evaluator, &self.evaluator.model.graph);
+        let has_edges = plan.pattern.edges.iter().all(|it| {
+            let edge = evaluator.edge(it.register);
+            graph.contains(Element::Edge(edge))
+                && (graph.edge_type(edge), graph.ends(edge))
+                    == (it.ty, it.ends.map(|end| evaluator.node(end)))
+        });
+        let has_node = |register: Register| graph.contains(Element::Node(evaluator.node(register)));
+        Ok(has_edges
+            && plan.pattern.nodes.iter().all(|it| has_node(it.register))
+            && self.passes_again(plan)?)
     }
 
     /// Finds the match that the pattern's order puts first. `component` names the random stream.
@@ -95,7 +121,7 @@ impl Matcher {
         &mut self,
         plan: &Plan,
         component: Option<&Formula<Value>>,
-        accept: Accept<'_>,
+        accept: Accept<'_, '_>,
     ) -> Outcome<bool> {
         let search = plan.search(&self.evaluator.model.graph);
         if !self.first(search)? {
@@ -112,7 +138,7 @@ impl Matcher {
         &mut self,
         plan: &Plan,
         component: Option<&Formula<Value>>,
-        accept: Accept<'_>,
+        accept: Accept<'_, '_>,
     ) -> Outcome<bool> {
         let matches = self.remembering(|matcher| matcher.gather(plan, true, accept))?;
         let best = match &plan.pattern.order {
@@ -121,9 +147,9 @@ impl Matcher {
             Order::Keys(keys) => {
                 let values = self.key_values(keys, &matches)?;
                 let of = |index: usize| &values[index * keys.len()..][..keys.len()];
-                (0..matches.count).min_by(|&a, &b| compare(keys, of(a), of(b))).unwrap_or(0)
+                (0..matches.count).min_by(|&a, &b| compare_keys(keys, of(a), of(b))).unwrap_or(0)
             }
-            Order::Random => self.by_ids(&plan.pattern, component, &matches)?
+            Order::Random => self.prepare_draw(&plan.pattern, component, &matches)?
                 [self.evaluator.stream().choose(matches.count)],
         };
         let found = !matches.is_empty();
@@ -132,28 +158,6 @@ impl Matcher {
         }
         self.recycle(matches);
         Ok(found)
-    }
-
-    /// As [`Matcher::find`] without an order, but it begins where the last call found a match, so
-    /// that a loop does not pass the same failures again and again.
-    pub fn find_onwards(&mut self, plan: &Plan, bookmark: &mut Bookmark) -> Outcome<bool> {
-        let search = plan.search(&self.evaluator.model.graph);
-        let start = |graph: &Graph, scanned| {
-            let (_, ty, nodes) = bookmark.0.iter().find(|(register, ..)| *register == scanned)?;
-            let is_there = |&node: &NodeId| graph.contains(Element::Node(node)) && graph.type_of(node) == *ty;
-            nodes.iter().flatten().copied().find(is_there)
-        };
-        if !self.first_from(search, start)? && (bookmark.0.is_empty() || !self.first(search)?) {
-            return Ok(false);
-        }
-        bookmark.0.clear();
-        for instruction in &search.instructions {
-            if let Op::Scan { node: register, lookup: None, .. } = instruction.op {
-                let (node, graph) = (self.evaluator.node(register), &self.evaluator.model.graph);
-                bookmark.0.push((register, graph.type_of(node), [Some(node), graph.next_node(node)]));
-            }
-        }
-        Ok(true)
     }
 
     /// Finds every match, in no particular order and so without a draw.
@@ -167,12 +171,16 @@ impl Matcher {
 
     /// Finds every match, in the pattern's order unless that is random.
     pub fn find_sorted(&mut self, plan: &Plan) -> Outcome<Matches> {
-        let mut matches = self.find_unordered(plan)?;
+        let matches = self.find_unordered(plan)?;
+        self.sort(plan, matches)
+    }
+
+    fn sort(&mut self, plan: &Plan, mut matches: Matches) -> Outcome<Matches> {
         if let (Order::Keys(keys), 2..) = (&plan.pattern.order, matches.count) {
             let values = self.key_values(keys, &matches)?;
             let of = |index: usize| &values[index * keys.len()..][..keys.len()];
             let mut sequence: Vec<_> = (0..matches.count).collect();
-            sequence.sort_by(|&a, &b| compare(keys, of(a), of(b)));
+            sequence.sort_by(|&a, &b| compare_keys(keys, of(a), of(b)));
             matches.rearrange(&sequence);
         }
         Ok(matches)
@@ -180,9 +188,20 @@ impl Matcher {
 
     /// Finds every match, in the pattern's order.
     pub fn find_all(&mut self, plan: &Plan, component: Option<&Formula<Value>>) -> Outcome<Matches> {
-        let mut matches = self.find_sorted(plan)?;
+        let matches = self.find_unordered(plan)?;
+        self.arrange(plan, component, matches)
+    }
+
+    /// Puts matches in the pattern's order.
+    pub(crate) fn arrange(
+        &mut self,
+        plan: &Plan,
+        component: Option<&Formula<Value>>,
+        matches: Matches,
+    ) -> Outcome<Matches> {
+        let mut matches = self.sort(plan, matches)?;
         if let (Order::Random, 2..) = (&plan.pattern.order, matches.count) {
-            let mut sequence = self.by_ids(&plan.pattern, component, &matches)?;
+            let mut sequence = self.prepare_draw(&plan.pattern, component, &matches)?;
             for index in 0..matches.count {
                 sequence.swap(index, index + self.evaluator.stream().choose(matches.count - index));
             }
@@ -215,7 +234,7 @@ impl Matcher {
         Ok(())
     }
 
-    fn no_matches(&mut self, plan: &Plan) -> Matches {
+    pub(crate) fn no_matches(&mut self, plan: &Plan) -> Matches {
         let mut elements = self.buffers.pop().unwrap_or_default();
         elements.clear();
         let (registers, values_each) = (plan.pattern.registers.clone(), plan.pattern.values.len());
@@ -224,17 +243,13 @@ impl Matcher {
 
     /// Collects the match in the registers and those after it. With `only_best`, it passes over
     /// those that cannot come first.
-    fn gather(&mut self, plan: &Plan, only_best: bool, mut accept: Accept<'_>) -> Outcome<Matches> {
+    fn gather(&mut self, plan: &Plan, only_best: bool, mut accept: Accept<'_, '_>) -> Outcome<Matches> {
         let (search, mut matches) = (plan.search(&self.evaluator.model.graph), self.no_matches(plan));
         let sorted = search.sorted.filter(|_| only_best).map(|at| &search.instructions[usize::from(at)]);
         loop {
             let mut choice = search.last_choice;
             if accept.as_mut().map_or(Ok(true), |accept| accept(self))? {
-                matches.elements.extend_from_slice(&self.evaluator.registers[matches.registers.clone()]);
-                if matches.values_each > 0 {
-                    matches.values.extend_from_slice(&self.evaluator.values[matches.value_registers()]);
-                }
-                matches.count += 1;
+                matches.push(&self.evaluator);
                 match sorted {
                     Some(sorted) if self.is_in_order(&sorted.op) => choice = sorted.back,
                     _ if only_best && matches!(plan.pattern.order, Order::Unspecified) => choice = None,
@@ -259,14 +274,21 @@ impl Matcher {
         Ok(values)
     }
 
-    /// The matches by the aliases of their nodes and the positions of their edges, which depend neither
-    /// on the plan nor on whether the state was saved. It also selects the stream to draw from.
-    fn by_ids(
+    /// The matches [by their ids](Matcher::by_ids). The first selects the stream to draw from.
+    fn prepare_draw(
         &mut self,
         pattern: &Pattern,
         component: Option<&Formula<Value>>,
         matches: &Matches,
     ) -> Outcome<Vec<usize>> {
+        let sequence = self.by_ids(pattern, matches);
+        self.load(matches, sequence[0]);
+        self.evaluator.select_component(component).map(|()| sequence)
+    }
+
+    /// The matches by the aliases of their nodes and the positions of their edges, which depend neither
+    /// on the plan nor on whether the state was saved.
+    pub(crate) fn by_ids(&mut self, pattern: &Pattern, matches: &Matches) -> Vec<usize> {
         let varies = |register: usize| {
             let at = register - matches.registers.start;
             (1..matches.count).any(|index| matches.row(index)[at] != matches.row(0)[at])
@@ -289,8 +311,6 @@ impl Matcher {
         let width = nodes.len() + edges.len();
         let mut sequence: Vec<_> = (0..matches.count).collect();
         sequence.sort_by(|&a, &b| total_order(&&keys[a * width..][..width], &&keys[b * width..][..width]));
-        self.load(matches, sequence[0]);
-        self.evaluator.select_component(component)?;
-        Ok(sequence)
+        sequence
     }
 }

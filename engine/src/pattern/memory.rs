@@ -19,7 +19,7 @@ pub(super) struct Memory {
 impl Matcher {
     /// The graph must not change during `search`.
     #[inline(always)]
-    pub(super) fn remembering<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn remembering<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
         let was_on = std::mem::replace(&mut self.memory.is_on, true);
         let result = search(self);
         self.memory.is_on = was_on;

@@ -1,6 +1,7 @@
 //! Patterns: `syntax` parses them, `read` resolves them against the metamodel, `planner` orders
 //! their search, and `machine` runs it.
 
+mod anchored;
 mod context;
 mod cost;
 mod impossible;
@@ -9,21 +10,27 @@ mod lookup;
 mod machine;
 mod matches;
 mod memory;
+mod operations;
 mod outline;
 mod plan;
 mod planner;
 mod read;
 pub(crate) mod syntax;
+mod triggers;
 mod values;
 mod wording;
 
+pub use anchored::Anchored;
 pub use context::{Context, Role, Variable};
 pub use impossible::{Bound, constant};
+pub use lookup::Lookup;
 pub use machine::Matcher;
-pub use matches::{Bookmark, Matches};
+pub(crate) use matches::compare_key;
+pub use matches::{Accept, Matches};
 pub use outline::Outline;
-pub use plan::Plan;
+pub use plan::{Instruction, Op, Plan, PrintedSearch, Search, Searches, Step};
 pub use read::{CONDITION_KEYS, ORDER_KEYS, PATTERN_KEYS};
+pub use triggers::{Deleting, Goal, Hop, Route, Triggers};
 pub use values::{Aggregate, FOLDS, Fold, NamedValue, aggregate_keys};
 pub use wording::Wording;
 

@@ -1,26 +1,34 @@
 //! Search plans: lists of instructions that bind and test registers, with backtracking.
 
 use super::lookup::Lookup;
-use super::{Condition, NamedValue, Path, Pattern, planner};
-use crate::expr::{Operand, Thunk};
+use super::{Condition, Matcher, NamedValue, Path, Pattern, planner};
+use crate::expr::{Formula, Outcome, Printed, Sites, Thunk};
 use crate::graph::Graph;
 use crate::ids::{Direction, EdgeTypeId, Register, TypeSet};
 use crate::metamodel::Metamodel;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// The ways to search for one pattern. All are made before the run, and the graph's counts choose.
 pub struct Plan {
     pub pattern: Pattern,
-    pub(super) searches: Vec<Search>,
+    pub searches: Searches,
     /// What must be tested again when a match was found some time ago.
-    pub(super) recheck: Search,
+    pub recheck: Search,
+}
+
+/// Several ways to find the same matches. All are made before they are needed, and the graph's counts choose.
+pub struct Searches {
+    pub all: Vec<Search>,
     /// The graph's epoch, shifted left by 8, and the search that was chosen in it.
     chosen: AtomicU64,
 }
 
+/// Searches from the start, or from the next candidate of one instruction.
+pub type PrintedSearch = fn(&mut Matcher, &Search, &Sites, Option<u16>) -> Outcome<bool>;
+
 #[derive(Default)]
-pub(super) struct Search {
+pub struct Search {
+    pub(crate) printed: Printed<PrintedSearch>,
     pub instructions: Vec<Instruction>,
     /// The last instruction that can offer another candidate.
     pub last_choice: Option<u16>,
@@ -28,14 +36,14 @@ pub(super) struct Search {
     pub sorted: Option<u16>,
 }
 
-pub(super) struct Instruction {
+pub struct Instruction {
     pub op: Op,
     /// The last instruction before this one that can offer another candidate.
     pub back: Option<u16>,
 }
 
 #[repr(u8)]
-pub(super) enum Op {
+pub enum Op {
     /// Each node of these types.
     Scan {
         node: Register,
@@ -57,7 +65,7 @@ pub(super) enum Op {
         step: Step,
         /// The filter that gives the position.
         filter: u32,
-        position: Box<Operand<i64>>,
+        position: Box<Formula<i64>>,
     },
     /// Each edge between two bound nodes.
     Connect {
@@ -89,7 +97,7 @@ pub(super) enum Op {
 
 /// One edge of a pattern, followed in one direction.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub struct Step {
     pub from: Register,
     pub edge: Register,
     pub to: Register,
@@ -100,6 +108,15 @@ pub(super) struct Step {
 }
 
 impl Op {
+    /// The index that it may use.
+    pub fn lookup(&self) -> Option<&Lookup> {
+        match self {
+            Op::Scan { lookup, .. } | Op::Follow { lookup, .. } => lookup.as_deref(),
+            Op::ScanEdges { lookup, .. } => Some(lookup),
+            _ => None,
+        }
+    }
+
     pub fn is_choice(&self) -> bool {
         matches!(
             self,
@@ -113,7 +130,13 @@ impl Op {
 }
 
 impl Search {
-    pub fn push(&mut self, op: Op) {
+    /// The operation of an instruction.
+    #[inline(always)]
+    pub fn op(&self, at: usize) -> &Op {
+        &self.instructions[at].op
+    }
+
+    pub(super) fn push(&mut self, op: Op) {
         let back = self.last_choice;
         if op.is_choice() {
             self.last_choice = Some(self.instructions.len() as u16);
@@ -126,13 +149,13 @@ impl Plan {
     pub fn new(pattern: Pattern, metamodel: &Metamodel) -> Self {
         let (searches, recheck) =
             (planner::searches(&pattern, metamodel), planner::recheck(&pattern, metamodel));
-        Self { pattern, searches, recheck, chosen: AtomicU64::new(u64::MAX) }
+        Self { pattern, searches, recheck }
     }
 
     /// The same searches, which give up once [`super::Matcher::allowance`] is spent.
     pub fn metered(pattern: Pattern, metamodel: &Metamodel) -> Self {
         let mut plan = Self::new(pattern, metamodel);
-        for search in &mut plan.searches {
+        for search in &mut plan.searches.all {
             let plain = std::mem::take(search);
             for (at, Instruction { op, .. }) in (0..).zip(plain.instructions) {
                 if plain.sorted == Some(at) {
@@ -150,15 +173,28 @@ impl Plan {
 
     /// The cheapest search for this graph.
     #[inline(always)]
-    pub(super) fn search(&self, graph: &Graph) -> &Search {
+    pub fn search(&self, graph: &Graph) -> &Search {
+        self.searches.cheapest(graph)
+    }
+}
+
+impl Searches {
+    pub(super) fn new(all: Vec<Search>) -> Self {
+        Self { all, chosen: AtomicU64::new(u64::MAX) }
+    }
+
+    #[inline(always)]
+    pub fn cheapest(&self, graph: &Graph) -> &Search {
+        if let [only] = &self.all[..] {
+            return only;
+        }
         let chosen = self.chosen.load(Ordering::Relaxed);
-        &self.searches
-            [if chosen >> 8 == graph.epoch() { usize::from(chosen as u8) } else { self.choose(graph) }]
+        &self.all[if chosen >> 8 == graph.epoch() { usize::from(chosen as u8) } else { self.choose(graph) }]
     }
 
     #[cold]
     fn choose(&self, graph: &Graph) -> usize {
-        let costs = self.searches.iter().map(|search| search.cost(graph)).enumerate();
+        let costs = self.all.iter().map(|search| search.cost(graph)).enumerate();
         let cheapest = costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
         self.chosen.store(graph.epoch() << 8 | cheapest as u64, Ordering::Relaxed);
         cheapest

@@ -5,9 +5,9 @@
 //! nodes and edges of each type there are, so each possible start makes a search of its own.
 
 use super::lookup::{Lookup, Seeking};
-use super::plan::{Instruction, Op, Search, Step};
+use super::plan::{Instruction, Op, Search, Searches, Step};
 use super::{Condition, NamedValue, Order, Path, Pattern, PatternEdge};
-use crate::expr::{Comparison, Expr, GraphFunction, Kind, Operand};
+use crate::expr::{Comparison, Expr, Formula, GraphFunction, Kind, Operand};
 use crate::graph::IndexSource;
 use crate::ids::{Direction, Register, TypeSet};
 use crate::metamodel::Metamodel;
@@ -15,6 +15,8 @@ use std::sync::Arc;
 
 /// Searches are made for at most this many choices of starts.
 const MAX_SEARCHES: usize = 64;
+/// The same from an anchor, of which a pattern has many.
+const MAX_ANCHORED_SEARCHES: usize = 4;
 
 #[derive(Clone, Copy)]
 enum Start {
@@ -22,23 +24,54 @@ enum Start {
     Edge(PatternEdge),
 }
 
-pub(super) fn searches(pattern: &Pattern, metamodel: &Metamodel) -> Vec<Search> {
+pub(super) fn searches(pattern: &Pattern, metamodel: &Metamodel) -> Searches {
+    alternatives(|| Planner::new(pattern, metamodel), MAX_SEARCHES)
+}
+
+/// As [`searches`], but none [starts at constants](starts_at_constants).
+pub(super) fn unindexed(pattern: &Pattern, metamodel: &Metamodel) -> Searches {
+    alternatives(|| Planner { starts_at_constants: false, ..Planner::new(pattern, metamodel) }, MAX_SEARCHES)
+}
+
+/// Whether its first candidates may come from an index of constants.
+pub(super) fn starts_at_constants(search: &Search) -> bool {
+    let first = search.instructions.iter().map(|it| &it.op).find(|op| op.is_choice());
+    let scan = first.filter(|op| matches!(op, Op::Scan { .. } | Op::ScanEdges { .. }));
+    scan.and_then(Op::lookup).is_some_and(Lookup::is_of_constants)
+}
+
+/// The searches for the matches that have a given node, of any type, or a given edge in this register.
+pub(super) fn from_anchor(pattern: &Pattern, metamodel: &Metamodel, anchor: Register) -> Searches {
+    let planner = || {
+        let mut planner = Planner::new(pattern, metamodel);
+        match pattern.edges.iter().find(|edge| edge.register == anchor) {
+            Some(edge) => {
+                planner.bind(edge.ends[0], metamodel.end_types(edge.ty, Direction::Out));
+                planner.arrive(planner.step(edge, Direction::Out));
+            }
+            None => planner.bind(anchor, metamodel.any_node()),
+        }
+        planner
+    };
+    alternatives(planner, MAX_ANCHORED_SEARCHES)
+}
+
+fn alternatives<'a>(new_planner: impl Fn() -> Planner<'a>, most: usize) -> Searches {
     let mut searches = Vec::new();
     // Each script lists the first starts of a search, which takes the first choice from there on.
     let mut scripts = std::collections::VecDeque::from([Vec::new()]);
-    while let Some(script) = scripts.pop_front().filter(|_| searches.len() < MAX_SEARCHES) {
-        let (mut planner, mut taken) = (Planner::new(pattern, metamodel), Vec::new());
+    while let Some(script) = scripts.pop_front().filter(|_| searches.len() < most) {
+        let (mut planner, mut taken) = (new_planner(), Vec::new());
         while let [first, others @ ..] = &planner.advance()[..] {
             if taken.len() >= script.len() {
-                scripts
-                    .extend(others.iter().take(MAX_SEARCHES).map(|other| [&taken[..], &[*other]].concat()));
+                scripts.extend(others.iter().take(most).map(|other| [&taken[..], &[*other]].concat()));
             }
             taken.push(*script.get(taken.len()).unwrap_or(first));
             planner.start(taken[taken.len() - 1]);
         }
         searches.push(planner.finish());
     }
-    searches
+    Searches::new(searches)
 }
 
 /// The tests of a match whose nodes and edges are all still there.
@@ -62,6 +95,7 @@ struct Planner<'a> {
     pattern: &'a Pattern,
     metamodel: &'a Metamodel,
     search: Search,
+    starts_at_constants: bool,
     bound: Vec<bool>,
     edges: Vec<PatternEdge>,
     paths: Vec<&'a Path>,
@@ -77,6 +111,7 @@ impl<'a> Planner<'a> {
             pattern,
             metamodel,
             search: Search::default(),
+            starts_at_constants: true,
             bound: (0..pattern.registers.end).map(|register| register < pattern.registers.start).collect(),
             edges: pattern.edges.clone(),
             paths: pattern.paths.iter().collect(),
@@ -214,6 +249,11 @@ impl<'a> Planner<'a> {
         Seeking { node, types, filters, order, is_known: &is_known }.lookup(source)
     }
 
+    fn lookup_to_start(&self, node: Register, source: IndexSource) -> Option<Box<Lookup>> {
+        let is_allowed = self.starts_at_constants || self.search.last_choice.is_some();
+        self.lookup(node, source).filter(|lookup| is_allowed || !lookup.is_of_constants())
+    }
+
     fn note_order(&mut self, is_in_order: bool) {
         if is_in_order {
             self.search.sorted = Some(self.search.instructions.len() as u16);
@@ -223,7 +263,11 @@ impl<'a> Planner<'a> {
     fn follow(&mut self, step: Step) {
         if let Some((index, position)) = self.position_filter(&step) {
             let filter = index_of(self.pattern, self.filters.remove(index));
-            self.search.push(Op::FollowAt { step, filter, position: Box::new(Operand::new(position)) });
+            self.search.push(Op::FollowAt {
+                step,
+                filter,
+                position: Box::new(Formula::new(position.clone())),
+            });
         } else {
             let by_position = matches!(&self.pattern.order, Order::Keys(keys) if keys.first().is_some_and(|key| !key.descending && is_position(&key.value, &step)) && keys.len() == 1);
             let is_single = self.metamodel[step.ty].counts[step.direction as usize].is_at_most_one();
@@ -245,7 +289,7 @@ impl<'a> Planner<'a> {
     fn start(&mut self, start: Start) {
         let edge = match start {
             Start::Edge(edge) if edge.ends[0] != edge.ends[1] => {
-                self.lookup(edge.ends[1], IndexSource::Edges(edge.ty)).map(|lookup| (edge, lookup))
+                self.lookup_to_start(edge.ends[1], IndexSource::Edges(edge.ty)).map(|lookup| (edge, lookup))
             }
             _ => None,
         };
@@ -257,7 +301,7 @@ impl<'a> Planner<'a> {
             return self.arrive(step);
         }
         let (Start::Node(node) | Start::Edge(PatternEdge { ends: [node, _], .. })) = start;
-        let (types, lookup) = (self.types(node), self.lookup(node, IndexSource::Nodes));
+        let (types, lookup) = (self.types(node), self.lookup_to_start(node, IndexSource::Nodes));
         self.note_order(lookup.as_ref().is_some_and(|lookup| lookup.is_in_order));
         self.search.push(Op::Scan { node, types, lookup });
         self.bind(node, types);
@@ -345,7 +389,7 @@ fn test_op(pattern: &Pattern, filter: &Expr) -> Op {
 }
 
 fn condition_op(condition: &Condition) -> Op {
-    match &condition.plan.searches[0].instructions[..] {
+    match &condition.plan.searches.all[0].instructions[..] {
         [Instruction { op: Op::Scan { types, .. }, .. }] => {
             Op::Exists { types: *types, wanted: condition.must_match }
         }

@@ -189,7 +189,7 @@ impl Context<'_> {
 impl Matcher {
     /// Puts the first item of a list in its register or, `again`, the next. The register's element
     /// is the cursor.
-    pub(super) fn take_item(&mut self, named: &NamedValue, again: bool) -> Outcome<bool> {
+    pub fn take_item(&mut self, named: &NamedValue, again: bool) -> Outcome<bool> {
         let at = named.register.index();
         if !again {
             self.lists[at] = named.value.get(&mut self.evaluator)?;
@@ -202,7 +202,7 @@ impl Matcher {
     }
 
     /// Puts the value in its register. False if it has none.
-    pub(super) fn compute(&mut self, named: &NamedValue) -> Outcome<bool> {
+    pub fn compute(&mut self, named: &NamedValue) -> Outcome<bool> {
         let value = match &named.aggregate {
             None => Some(named.value.get(&mut self.evaluator)?),
             Some(aggregate) => self.recall(named, |matcher| matcher.fold(named, aggregate))?,

@@ -1,6 +1,7 @@
 //! What `create` and `retype` add to the graph.
 
-use crate::expr::{Effects, Expr, Operand, parse_expression};
+use super::Births;
+use crate::expr::{Effects, Evaluator, Expr, Formula, Operand, Outcome, Printed, Sites, parse_expression};
 use crate::ids::{AttributeId, Direction, EdgeTypeId, NodeTypeId, Register, TypeSet};
 use crate::metamodel::Attribute;
 use crate::pattern::syntax::{self, Word, Written};
@@ -9,8 +10,11 @@ use crate::text::yaml::{Fields, Node};
 use crate::text::{Result, Span};
 use crate::value::{Type, Value};
 
+pub type PrintedChange = fn(&mut Evaluator, &mut Births, &Sites) -> Outcome<()>;
+
 #[derive(Default)]
 pub struct Creation {
+    pub(crate) printed: Printed<PrintedChange>,
     pub nodes: Vec<NewNode>,
     pub edges: Vec<NewEdge>,
     pub retypings: Vec<Retyping>,
@@ -21,6 +25,8 @@ pub struct Retyping {
     pub span: Span,
     pub old: Register,
     pub new: NewNode,
+    /// The initial values that it gives, in the order of their slots.
+    pub given: Vec<(u16, Formula<Value>)>,
     /// For each type that the old node may have, its attributes that the new type has too.
     pub carried: Vec<(NodeTypeId, [AttributeId; 2])>,
 }
@@ -97,7 +103,10 @@ impl Creation {
                 carried.push((ty, [from, to]));
             }
         }
-        self.retypings.push(Retyping { span: node.span.clone(), old, new, carried });
+        let mut given: Vec<_> =
+            new.values.iter().map(|(slot, value)| (*slot, Formula::new(value.clone()))).collect();
+        given.sort_by_key(|(slot, _)| *slot);
+        self.retypings.push(Retyping { span: node.span.clone(), old, new, given, carried });
         Ok(())
     }
 

@@ -127,3 +127,28 @@ impl Flow {
         entry
     }
 }
+
+/// The operands of instructions, for a printed program, which knows what kind each is.
+impl Flow {
+    #[inline(always)]
+    pub fn call(&self, at: usize) -> &Call {
+        match &self.instructions[at].op {
+            Op::Apply(call) | Op::Exhaust(call) | Op::ApplyEverywhere(call) | Op::Call(call) => call,
+            _ => unreachable!("it was printed from a call"),
+        }
+    }
+
+    pub fn count(&self, at: usize) -> &Arguments {
+        let Op::StartCounting(count) = &self.instructions[at].op else {
+            unreachable!("it was printed from `times`")
+        };
+        count
+    }
+
+    pub fn span(&self, at: usize) -> &Span {
+        let Op::WatchProgress(span) = &self.instructions[at].op else {
+            unreachable!("it was printed from `repeat`")
+        };
+        span
+    }
+}

@@ -1,5 +1,6 @@
 //! Rule sets: rules, checks and programs, typed and planned.
 
+mod births;
 mod call;
 mod check;
 mod creation;
@@ -12,9 +13,10 @@ mod rewrite;
 mod rule;
 mod steps;
 
+pub use births::Births;
 pub use call::{Arguments, Call};
 pub use check::{Check, check_keys};
-pub use creation::{Creation, NewEdge, NewNode, Retyping};
+pub use creation::{Creation, NewEdge, NewNode, PrintedChange, Retyping};
 pub use flow::{Address, Flow, Instruction, Op};
 pub use given::{Given, read_arguments};
 pub use program::{PROGRAM_KEYS, Program};

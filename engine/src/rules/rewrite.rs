@@ -1,12 +1,14 @@
 //! One rule, one `each` inside a rule or the repair of a check, and how it is read.
 
-use super::creation::Creation;
-use crate::expr::{Effects, Expr, Formula, parse_expression};
+use super::creation::{Creation, PrintedChange};
+use crate::expr::{Effects, Expr, Formula, Printed, parse_expression};
 use crate::ids::Register;
-use crate::pattern::{Context, PATTERN_KEYS, Plan, Role};
+use crate::metamodel::Metamodel;
+use crate::pattern::{Anchored, Context, Deleting, PATTERN_KEYS, Plan, Role, Searches};
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
 use crate::value::{Type, Value};
+use std::sync::OnceLock;
 
 const ACTION_KEYS: [&str; 8] = ["doc", "component", "create", "retype", "merge", "delete", "do", "each"];
 
@@ -37,6 +39,9 @@ pub struct Rewrite {
     pub is_dpo: bool,
     /// It only creates, runs `do` and deletes, at one match.
     pub is_simple: bool,
+    /// All that a simple one does.
+    pub(crate) printed: Printed<PrintedChange>,
+    anchored: OnceLock<Anchored>,
 }
 
 impl Rewrite {
@@ -63,6 +68,30 @@ impl Rewrite {
     /// Whether it retypes or merges.
     pub fn restructures(&self) -> bool {
         !self.merges.is_empty() || !self.creation.retypings.is_empty()
+    }
+
+    /// Whether its nodes and edges say which match is which. The item of a list is not among them.
+    pub fn can_be_followed(&self) -> bool {
+        !self.plan.pattern.values.iter().any(|value| value.is_item)
+    }
+
+    /// It is made when it is first needed, as most rules are never dear to search for.
+    pub fn anchored(&self, metamodel: &Metamodel) -> &Anchored {
+        self.anchored.get_or_init(|| {
+            Anchored::new(&self.plan, self.is_dpo.then(|| self.deleting()).as_ref(), metamodel)
+        })
+    }
+
+    fn deleting(&self) -> Deleting<'_> {
+        let each = self.each.iter().map(Self::deleting).collect();
+        Deleting { pattern: &self.plan.pattern, nodes: &self.deleted_nodes, each }
+    }
+
+    /// The searches with which a program that applies it once begins.
+    pub fn searches_for_one(&self, metamodel: &Metamodel) -> &Searches {
+        let anchored =
+            (self.can_be_followed() && self.plan.may_spare_an_index()).then(|| self.anchored(metamodel));
+        anchored.and_then(|it| it.unindexed.as_ref()).unwrap_or(&self.plan.searches)
     }
 
     fn read_within(
@@ -113,6 +142,8 @@ impl Rewrite {
             value_registers: values.map(|(register, _)| register).collect(),
             is_dpo: false,
             is_simple: false,
+            printed: Printed::default(),
+            anchored: OnceLock::new(),
         };
         rewrite.is_simple = rewrite.each.is_empty() && rewrite.results.is_empty() && !rewrite.restructures();
         Ok(rewrite)

@@ -5,11 +5,11 @@ use super::parts::{Part, Parts};
 use super::restructure::Restructuring;
 use super::variables::fits;
 use crate::expr::{Operand, Outcome};
-use crate::ids::{Element, Register};
-use crate::pattern::{Matcher, Plan};
-use crate::rules::{Parameters, Retyping, Rewrite};
+use crate::graph::Graph;
+use crate::ids::Element;
+use crate::pattern::{Matcher, Plan, Search};
+use crate::rules::{Births, Parameters, Retyping, Rewrite};
 use crate::value::Value;
-use fixedbitset::FixedBitSet;
 
 pub struct Applier<'a> {
     pub matcher: Matcher,
@@ -23,30 +23,15 @@ pub struct Applier<'a> {
     row: Vec<Value>,
 }
 
-/// The ids of the nodes and of the edges made during an `all`, whose old matches must not take
-/// them for the elements that had those ids before.
-#[derive(Default)]
-pub struct Births(Option<[FixedBitSet; 2]>);
-
-impl Births {
-    pub fn watch(&mut self, on: bool) {
-        self.0 = on.then(Default::default);
-    }
-
-    #[inline(always)]
-    pub fn note(&mut self, element: Element) {
-        match (&mut self.0, element) {
-            (Some([nodes, _]), Element::Node(node)) => nodes.grow_and_insert(node.index()),
-            (Some([_, edges]), Element::Edge(edge)) => edges.grow_and_insert(edge.index()),
-            (None, _) => {}
-        }
-    }
-}
-
 impl<'a> Applier<'a> {
     pub fn new(matcher: Matcher) -> Self {
         let (births, parts, gluing, restructuring) = Default::default();
         Self { matcher, births, results: Vec::new(), parts, gluing, restructuring, row: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn graph(&self) -> &Graph {
+        &self.matcher.evaluator.model.graph
     }
 
     /// Finds the match at which the rule would be applied.
@@ -57,41 +42,58 @@ impl<'a> Applier<'a> {
 
     /// Whether the match in the registers, which was found before the births, still holds.
     pub fn match_survives(&mut self, plan: &Plan) -> Outcome<bool> {
-        let Some([nodes, edges]) = &self.births.0 else { return Ok(true) };
+        if !self.births.are_watched() {
+            return Ok(true);
+        }
         let (pattern, evaluator) = (&plan.pattern, &self.matcher.evaluator);
-        let is_there = |element, born: &FixedBitSet, register: Register| {
-            evaluator.model.graph.contains(element)
-                && !born.contains(evaluator.registers[register.index()] as usize)
-        };
-        let is_whole = pattern
-            .own_nodes()
-            .all(|it| is_there(Element::Node(evaluator.node(it.register)), nodes, it.register))
-            && pattern
-                .edges
-                .iter()
-                .all(|it| is_there(Element::Edge(evaluator.edge(it.register)), edges, it.register));
+        let is_there = |element| evaluator.model.graph.contains(element) && !self.births.include(element);
+        let is_whole = pattern.own_nodes().all(|it| is_there(Element::Node(evaluator.node(it.register))))
+            && pattern.edges.iter().all(|it| is_there(Element::Edge(evaluator.edge(it.register))));
         Ok(is_whole && self.matcher.passes_again(plan)?)
     }
 
     /// Whether the nodes among a rule's arguments, which were there before the births, still fit.
     pub fn arguments_survive(&self, arguments: &[Value], parameters: &Parameters) -> bool {
-        let is_born = |value: &Value| matches!((value, &self.births.0), (Value::Node(node), Some([nodes, _])) if nodes.contains(node.index()));
+        let is_born = |value: &Value| value.as_element().is_some_and(|node| self.births.include(node));
         let graph = &self.matcher.evaluator.model.graph;
         arguments.iter().zip(parameters).all(|(value, (_, ty))| fits(value, *ty, graph) && !is_born(value))
     }
 
     /// Whether the rule's semantics allow the match in the registers.
+    #[inline(always)]
     pub fn is_allowed(&mut self, rewrite: &'a Rewrite) -> Outcome<bool> {
         self.gluing.allows(&mut self.matcher, rewrite)
     }
 
-    /// Applies the rule at the match in the registers.
-    #[inline(never)]
-    pub fn apply(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
-        if !rewrite.is_simple {
-            return self.apply_in_parts(rewrite);
+    /// Goes from the match in the registers on to the first that the semantics allow, if there is one.
+    #[inline(always)]
+    pub fn skip_forbidden(&mut self, rewrite: &'a Rewrite, search: &Search) -> Outcome<bool> {
+        Ok(self.is_allowed(rewrite)? || self.next_allowed(rewrite, search)?)
+    }
+
+    pub fn next_allowed(&mut self, rewrite: &'a Rewrite, search: &Search) -> Outcome<bool> {
+        while self.matcher.next(search, search.last_choice)? {
+            if self.is_allowed(rewrite)? {
+                return Ok(true);
+            }
         }
+        Ok(false)
+    }
+
+    /// Applies the rule at the match in the registers.
+    #[inline(always)]
+    pub fn apply(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
+        // An error in the values of an `each` names the component too.
         self.matcher.evaluator.select_component(rewrite.component.as_ref())?;
+        match rewrite.printed.get() {
+            Some((function, sites)) => function(&mut self.matcher.evaluator, &mut self.births, sites),
+            None if rewrite.is_simple => self.apply_simple(rewrite),
+            None => self.apply_in_parts(rewrite),
+        }
+    }
+
+    #[inline(never)]
+    fn apply_simple(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
         self.create(rewrite)?;
         self.act(rewrite)?;
         let evaluator = &mut self.matcher.evaluator;
@@ -107,8 +109,6 @@ impl<'a> Applier<'a> {
     /// Each phase is done for all parts before the next begins.
     #[inline(never)]
     fn apply_in_parts(&mut self, rewrite: &'a Rewrite) -> Outcome<()> {
-        // An error in the values of an `each` names the component too.
-        self.matcher.evaluator.select_component(rewrite.component.as_ref())?;
         self.parts.collect(&mut self.matcher, rewrite, true)?;
         self.restructuring.clear();
         if let Err(unwind) = self.create_and_act(rewrite) {
@@ -152,7 +152,10 @@ impl<'a> Applier<'a> {
         self.parts.inherit(part);
         self.enter(part)?;
         part.rewrite.creation.retypings.iter().try_for_each(|retyping| self.begin_retyping(retyping))?;
-        self.create(part.rewrite)?;
+        match part.rewrite.creation.printed.get() {
+            Some((function, sites)) => function(&mut self.matcher.evaluator, &mut self.births, sites)?,
+            None => self.create(part.rewrite)?,
+        }
         self.parts.store(part, &self.matcher.evaluator);
         Ok(())
     }
@@ -165,9 +168,11 @@ impl<'a> Applier<'a> {
         let stand_in = match earlier.map_err(|error| evaluator.raise(error))? {
             Some(earlier) => earlier,
             None => {
-                self.evaluate(&new.row)?;
-                let graph = &mut self.matcher.evaluator.model.graph;
-                self.restructuring.retype(graph, retyping, old, &self.row[..new.row.len()])
+                let mut row = evaluator.model.metamodel()[new.ty].defaults.clone();
+                for (slot, value) in &retyping.given {
+                    row[usize::from(*slot)] = value.get(evaluator)?;
+                }
+                self.restructuring.retype(&mut evaluator.model.graph, retyping, old, &row)
             }
         };
         self.matcher.evaluator.registers[new.register.index()] = stand_in.0;
@@ -223,25 +228,26 @@ impl<'a> Applier<'a> {
     fn create(&mut self, rewrite: &Rewrite) -> Outcome<()> {
         for new in &rewrite.creation.nodes {
             self.evaluate(&new.row)?;
-            let evaluator = &mut self.matcher.evaluator;
-            let node = evaluator.model.graph.add_node(new.ty, &self.row[..new.row.len()]);
-            evaluator.registers[new.register.index()] = node.0;
-            self.births.note(Element::Node(node));
+            self.births.add_node(
+                &mut self.matcher.evaluator,
+                new.register,
+                new.ty,
+                &self.row[..new.row.len()],
+            );
         }
         for new in &rewrite.creation.edges {
-            let evaluator = &mut self.matcher.evaluator;
-            let ends = new.ends.map(|end| evaluator.node(end));
-            if let Some(existing) =
-                new.is_unique.then(|| evaluator.model.graph.edge_between(new.ty, ends, None)).flatten()
+            if !new.is_unique
+                || !Births::has_edge(&mut self.matcher.evaluator, new.register, new.ty, new.ends)
             {
-                evaluator.registers[new.register.index()] = existing.0;
-                continue;
+                self.evaluate(&new.row)?;
+                self.births.add_edge(
+                    &mut self.matcher.evaluator,
+                    new.register,
+                    new.ty,
+                    new.ends,
+                    &self.row[..new.row.len()],
+                );
             }
-            self.evaluate(&new.row)?;
-            let evaluator = &mut self.matcher.evaluator;
-            let edge = evaluator.model.graph.add_edge(new.ty, ends, &self.row[..new.row.len()]);
-            evaluator.registers[new.register.index()] = edge.0;
-            self.births.note(Element::Edge(edge));
         }
         Ok(())
     }

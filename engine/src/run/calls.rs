@@ -2,18 +2,17 @@
 
 use super::{Halt, Match, Performed, Runner, bind_arguments, limit};
 use crate::graph::MAX_ELEMENTS;
-use crate::pattern::{Bookmark, Matches, Order};
+use crate::pattern::Matches;
 use crate::rules::{Call, Rule};
 use crate::value::Value;
 
-/// How far a `repeat` of one rule, or an `all`, had come when the run was asked to stop.
-#[derive(Default)]
-pub(super) struct Unfinished {
-    bookmark: Bookmark,
-    /// The matches of the `all`, the next of them, and the arguments that they were found with.
-    matches: Option<(Matches, usize, Vec<Value>)>,
-}
+const STEPS_PER_REPORT: u64 = 4096;
 
+/// How far an `all` had come when the run was asked to stop: its matches, the next of them, and the
+/// arguments that they were found with.
+pub(super) type Unfinished = Option<(Matches, usize, Vec<Value>)>;
+
+#[doc(hidden)]
 impl<'a> Runner<'a, '_> {
     #[inline(always)]
     fn must_stop_before_rule(&self) -> bool {
@@ -59,40 +58,36 @@ impl<'a> Runner<'a, '_> {
             return Ok(false);
         }
         let rule = &self.rules.rules[call.callee];
-        if !self.applier.find(&rule.rewrite).map_err(|unwind| self.fault(unwind, Some(call.callee)))? {
+        let arguments = self.variables.arguments.get(..rule.parameters.len()).unwrap_or_default();
+        let found = self.watches.find(call.callee, &mut self.applier, arguments);
+        if !found.map_err(|unwind| self.fault(unwind, Some(call.callee)))? {
             self.last_failure = Some((&call.span, "this rule has no match"));
             return Ok(false);
         }
         self.apply_found(call, rule).map(|()| true)
     }
 
+    /// Whether the rule has a match.
     #[inline(never)]
-    pub(super) fn exhaust(&mut self, call: &'a Call) -> Performed<()> {
-        let rule = &self.rules.rules[call.callee];
-        if rule.rewrite.is_dpo || !matches!(rule.rewrite.plan.pattern.order, Order::Unspecified) {
-            while self.apply_once(call)? {}
-            return Ok(());
-        }
-        while self.prepare(call)? {
-            let found = self.applier.matcher.find_onwards(&rule.rewrite.plan, &mut self.unfinished.bookmark);
-            if !found.map_err(|unwind| self.fault(unwind, Some(call.callee)))? {
-                break;
-            }
-            self.apply_found(call, rule)?;
-        }
-        self.unfinished.bookmark.clear();
+    pub fn apply(&mut self, call: &'a Call) -> Performed<bool> {
+        self.apply_once(call)
+    }
+
+    #[inline(never)]
+    pub fn exhaust(&mut self, call: &'a Call) -> Performed<()> {
+        while self.apply_once(call)? {}
         Ok(())
     }
 
     #[inline(never)]
-    pub(super) fn apply_everywhere(&mut self, call: &'a Call) -> Performed<()> {
+    pub fn apply_everywhere(&mut self, call: &'a Call) -> Performed<()> {
         let rule = &self.rules.rules[call.callee];
-        let (matches, first, arguments) = match self.unfinished.matches.take() {
+        let (matches, first, arguments) = match self.unfinished.take() {
             Some(unfinished) => unfinished,
             None if !self.prepare(call)? => return Ok(()),
             None => {
-                let found =
-                    self.applier.matcher.find_all(&rule.rewrite.plan, rule.rewrite.component.as_ref());
+                let arguments = self.variables.arguments.get(..rule.parameters.len()).unwrap_or_default();
+                let found = self.watches.find_all(call.callee, &mut self.applier, arguments);
                 let matches = found.map_err(|unwind| self.fault(unwind, Some(call.callee)))?;
                 self.applier.births.watch(matches.len() > 1);
                 (matches, 0, if call.is_bare { Vec::new() } else { self.variables.arguments.clone() })
@@ -105,7 +100,7 @@ impl<'a> Runner<'a, '_> {
                     .and_then(|holds| Ok(holds && self.applier.is_allowed(&rule.rewrite)?))
                     .map_err(|unwind| self.fault(unwind, Some(call.callee)))?;
             if holds && self.must_stop_before_rule() {
-                self.unfinished.matches = Some((matches, at, arguments));
+                self.unfinished = Some((matches, at, arguments));
                 return Err(Box::new(Halt::Requested));
             } else if holds {
                 self.apply_found(call, rule)?;
@@ -130,12 +125,16 @@ impl<'a> Runner<'a, '_> {
         }
         self.applications[index] += 1;
         self.attempts += 1;
+        if self.attempts.is_multiple_of(STEPS_PER_REPORT) {
+            self.report_progress();
+        }
         self.events += u64::from(rule.is_event);
         if !self.transactions.is_empty() {
             self.undoable.push(index);
         } else if self.trace.is_some() {
             self.flush_trace()?;
         }
+        self.watches.limit_log(&mut self.applier.matcher.evaluator.model.graph);
         if self.evaluator().model.graph.is_full() { Err(too_large(rule)) } else { Ok(()) }
     }
 

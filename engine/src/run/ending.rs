@@ -71,7 +71,8 @@ impl Runner<'_, '_> {
             return Err(unwritten);
         }
         let events = self.events();
-        let evaluator = self.applier.matcher.evaluator;
+        let mut evaluator = self.applier.matcher.evaluator;
+        evaluator.model.graph.end_log();
         let moment = evaluator.model.time().map(|time| moment(time, evaluator.component_name().as_deref()));
         let problem = problem.map(|mut problem| {
             problem.notes.splice(0..0, moment);

@@ -1,8 +1,8 @@
 //! The end of a step that retypes or merges: nodes hand their edges over to those that stay.
 
-use super::apply::Births;
 use crate::graph::Graph;
 use crate::ids::{AttributeId, Direction, EdgeId, EdgeTypeId, Element, NodeId};
+use crate::rules::Births;
 use crate::value::Value;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};

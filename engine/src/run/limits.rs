@@ -1,6 +1,6 @@
 //! When a run is stopped before its program ends.
 
-use super::{Halt, Runner, Settings};
+use super::{Halt, Progress, Runner, Settings};
 use crate::rules::Program;
 use crate::text::{Diagnostic, Span};
 use graphwright_runtime::report::counted;
@@ -75,6 +75,20 @@ impl Runner<'_, '_> {
 
     fn counted_steps(&self) -> u64 {
         if self.waits_for_checkpoints { self.events() } else { self.attempts }
+    }
+
+    #[cold]
+    pub(super) fn report_progress(&self) {
+        let Some(report) = self.progress else { return };
+        let (time, most) = (self.model().time(), self.limits.max_steps);
+        let by_steps = (most < u64::MAX).then(|| self.counted_steps() as f64 / most as f64);
+        let by_time =
+            time.zip(self.model().end_time().filter(|end| end.is_normal())).map(|(now, end)| now / end);
+        report(Progress {
+            steps: self.attempts,
+            time,
+            share: by_steps.into_iter().chain(by_time).reduce(f64::max),
+        });
     }
 
     pub(super) fn limit_reached(&self) -> Option<Limit> {

@@ -17,6 +17,7 @@ mod settings;
 mod steps;
 mod transaction;
 mod variables;
+mod watch;
 
 pub(crate) use arguments::{bind_arguments, check_arguments};
 pub use ending::Run;
@@ -26,7 +27,8 @@ pub use limits::Limit;
 pub use profile::RuleProfile;
 pub use repair::{Repaired, repair};
 pub use rewriter::{Match, Rewriter};
-pub use settings::{Observer, Settings, TraceSink};
+pub use settings::{Observer, Progress, Settings, TraceSink};
+pub use steps::PrintedPrograms;
 
 use crate::expr::{Evaluator, Unwind};
 use crate::model::Model;
@@ -41,15 +43,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Control;
 use transaction::Transaction;
 use variables::Variables;
+use watch::Watches;
 
 /// Why a program ended early.
-enum Halt {
+#[doc(hidden)]
+pub enum Halt {
     /// `max_steps`, or an interruption.
     Requested,
     Problem(Diagnostic),
 }
 
-type Performed<T> = Result<T, Box<Halt>>;
+#[doc(hidden)]
+pub type Performed<T> = Result<T, Box<Halt>>;
 
 #[cold]
 fn limit(mut problem: Diagnostic) -> Box<Halt> {
@@ -61,6 +66,7 @@ fn limit(mut problem: Diagnostic) -> Box<Halt> {
 pub struct Runner<'a, 's> {
     rules: &'a RuleSet,
     applier: Applier<'a>,
+    watches: Watches<'a>,
     control: Control,
     variables: Variables,
     unfinished: Unfinished,
@@ -73,6 +79,8 @@ pub struct Runner<'a, 's> {
     interrupt: &'s AtomicBool,
     trace: Option<TraceSink<'s>>,
     observer: Option<Observer<'s>>,
+    printed: Option<PrintedPrograms>,
+    progress: Option<&'s dyn Fn(Progress)>,
     /// It has an observer or a history.
     is_watched: bool,
     /// Limits and interruptions wait for a checkpoint.
@@ -115,6 +123,7 @@ impl<'a, 's> Runner<'a, 's> {
         }
         check_arguments(name, parameters, &settings.arguments, &model.graph)?;
         settings.prepare(&mut model)?;
+        model.graph.end_log();
         (control.next, variables.arguments) = (entry, settings.arguments.clone());
         variables.enter(program.map_or(0, |program| program.width), &model.graph);
         let history = settings.history.map(|(granularity, limit)| History::new(&model, granularity, limit));
@@ -125,16 +134,19 @@ impl<'a, 's> Runner<'a, 's> {
         let profiled = rules.rules.keys().filter(|_| settings.profile);
         Ok(Self {
             rules,
+            watches: Watches::new(rules, evaluator.model.metamodel()),
             applier: Applier::new(Matcher::new(evaluator)),
             control,
             variables,
-            unfinished: Unfinished::default(),
+            unfinished: None,
             outcome: None,
             limits: Limits::new(&settings, program),
             rule_limit: 0,
             event_limit: 0,
             interrupt: settings.interrupt.unwrap_or(&NEVER),
             trace: settings.trace,
+            printed: settings.printed,
+            progress: settings.progress,
             is_watched: settings.observer.is_some() || history.is_some(),
             observer: settings.observer,
             waits_for_checkpoints: program.is_some_and(|program| program.has_checkpoints)

@@ -1,9 +1,9 @@
 //! Which nodes of a step are retyped or merged, and what becomes of each.
 
-use super::apply::Births;
 use super::handover::hand_over;
 use crate::graph::Graph;
 use crate::ids::{AttributeId, Element, NodeId};
+use crate::rules::Births;
 use crate::rules::Retyping;
 use crate::text::Result;
 use crate::value::Value;

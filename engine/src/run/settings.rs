@@ -1,6 +1,6 @@
 //! How a run starts, and how it is limited and watched.
 
-use super::{Granularity, Match};
+use super::{Granularity, Match, PrintedPrograms};
 use crate::model::Model;
 use crate::text::{Diagnostic, Result};
 use crate::value::Value;
@@ -12,6 +12,16 @@ pub type Observer<'a> = &'a mut dyn FnMut(&Match, &Model);
 
 /// Receives trace rows once no failure can take them back.
 pub type TraceSink<'a> = &'a mut dyn FnMut(&[Row]) -> std::io::Result<()>;
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// Rule applications, those that were taken back included.
+    pub steps: u64,
+    pub time: Option<f64>,
+    /// From 0 to 1, if a limit on its steps or an end time says where the run ends.
+    pub share: Option<f64>,
+}
 
 /// How a run starts, and how it is limited and watched.
 #[derive(Default)]
@@ -37,6 +47,11 @@ pub struct Settings<'a> {
     pub observer: Option<Observer<'a>>,
     /// Measures what each rule costs, which slows the run a little.
     pub profile: bool,
+    /// Is told now and then how far the run has come.
+    pub progress: Option<&'a dyn Fn(Progress)>,
+    /// What an export has printed for the programs of these rules.
+    #[doc(hidden)]
+    pub printed: Option<PrintedPrograms>,
 }
 
 impl Settings<'_> {

@@ -2,7 +2,7 @@
 
 use super::variables::Window;
 use super::{Halt, History, Performed, Runner, limit};
-use crate::rules::{Address, Arguments, Call, Op};
+use crate::rules::{Address, Arguments, Call, Flow, Op};
 use crate::text::Span;
 use graphwright_runtime::Stream;
 use std::time::Instant;
@@ -25,10 +25,19 @@ pub(super) struct Control {
     progress: (u64, u32),
 }
 
+/// Follows the instructions from this one on, and says whether the program succeeds.
+pub type PrintedPrograms = for<'a> fn(&mut Runner<'a, '_>, &'a Flow, Address) -> Performed<bool>;
+
+/// What each instruction does. The interpreter calls these, and so do printed programs.
+#[doc(hidden)]
 impl<'a> Runner<'a, '_> {
     /// Whether the program succeeds.
     pub(super) fn perform(&mut self) -> Performed<bool> {
-        if self.profile.is_empty() { self.follow::<false>() } else { self.follow::<true>() }
+        match self.printed {
+            _ if !self.profile.is_empty() => self.follow::<true>(),
+            Some(programs) => programs(self, &self.rules.flow, self.control.next),
+            None => self.follow::<false>(),
+        }
     }
 
     fn follow<const IS_PROFILED: bool>(&mut self) -> Performed<bool> {
@@ -43,11 +52,8 @@ impl<'a> Runner<'a, '_> {
                     self.apply_once(call).map(|applied| instruction.next[usize::from(applied)])
                 }
                 Op::Call(call) => self.call(call, instruction.next),
-                Op::Return(succeeded) => match self.control.calls.pop() {
-                    Some((next, window)) => {
-                        self.variables.window = window;
-                        Ok(next[usize::from(*succeeded)])
-                    }
+                Op::Return(succeeded) => match self.leave(*succeeded) {
+                    Some(next) => Ok(next),
                     None => return Ok(*succeeded),
                 },
                 Op::Checkpoint => self.checkpoint().map(|()| instruction.next[1]),
@@ -55,6 +61,20 @@ impl<'a> Runner<'a, '_> {
             };
             at = next.inspect_err(|_| self.control.next = at)?;
         }
+    }
+
+    /// Notes the instruction from which a run that is asked to stop goes on.
+    #[inline(always)]
+    pub fn stand_at(&mut self, address: Address) {
+        self.control.next = address;
+    }
+
+    /// Ends a program, and says where its caller goes on, if it has one.
+    #[inline(always)]
+    pub fn leave(&mut self, succeeded: bool) -> Option<Address> {
+        let (next, window) = self.control.calls.pop()?;
+        self.variables.window = window;
+        Some(next[usize::from(succeeded)])
     }
 
     /// The step before whose rule it has stopped.
@@ -76,8 +96,8 @@ impl<'a> Runner<'a, '_> {
         result
     }
 
-    #[inline(always)]
-    fn call(&mut self, call: &'a Call, next: [Address; 2]) -> Performed<Address> {
+    #[inline]
+    pub fn call(&mut self, call: &'a Call, next: [Address; 2]) -> Performed<Address> {
         if self.control.calls.len() >= MAX_CALL_DEPTH {
             return Err(too_deep(&call.span));
         }
@@ -105,56 +125,66 @@ impl<'a> Runner<'a, '_> {
     #[inline(never)]
     fn steer(&mut self, op: &'a Op, next @ [failure, success]: [Address; 2]) -> Performed<Address> {
         match op {
-            Op::Apply(call) => return Ok(next[usize::from(self.apply_once(call)?)]),
+            Op::Apply(call) => return Ok(next[usize::from(self.apply(call)?)]),
             Op::Exhaust(call) => self.exhaust(call)?,
             Op::ApplyEverywhere(call) => self.apply_everywhere(call)?,
             Op::Begin { is_test } => self.begin(*is_test),
             Op::Commit => self.commit()?,
             Op::RollBack => self.roll_back(),
-            Op::WatchProgress(span) => {
-                let (steps, rounds) = self.control.progress;
-                self.control.progress = (self.steps(), if steps == self.steps() { rounds + 1 } else { 0 });
-                if rounds > MAX_IDLE_ROUNDS {
-                    let problem = span
-                        .error("this `repeat` would never end: its step succeeds without applying a rule");
-                    return Err(limit(
-                        problem
-                            .with_hint("`try`, `all`, `if` and `repeat` never fail, so add a rule that can"),
-                    ));
-                }
-            }
+            Op::WatchProgress(span) => self.watch_progress(span)?,
             Op::StartCounting(count) => return Ok(next[usize::from(self.start_counting(count)?)]),
-            Op::Count => match self.control.counters.last_mut() {
-                Some(left @ 1..) => *left -= 1,
-                _ => return Ok(failure),
-            },
-            Op::StopCounting => _ = self.control.counters.pop(),
-            Op::StartChoosing(entries) => {
-                let stream = self.evaluator().main_stream().clone();
-                self.control.choices.push((entries.clone(), stream))
-            }
-            Op::Choose => {
-                let evaluator = &mut self.applier.matcher.evaluator;
-                if let Some((untried, _)) =
-                    self.control.choices.last_mut().filter(|(untried, _)| !untried.is_empty())
-                {
-                    return Ok(untried.swap_remove(evaluator.main_stream().choose(untried.len())));
-                }
-                // All have failed, so the draws are undone too.
-                self.control
-                    .choices
-                    .pop()
-                    .into_iter()
-                    .for_each(|(_, before)| *evaluator.main_stream() = before);
-                return Ok(failure);
-            }
-            Op::StopChoosing => _ = self.control.choices.pop(),
+            Op::Count => return Ok(next[usize::from(self.count())]),
+            Op::StopCounting => self.stop_counting(),
+            Op::StartChoosing(entries) => self.start_choosing(entries),
+            Op::Choose => return Ok(self.choose().unwrap_or(failure)),
+            Op::StopChoosing => self.stop_choosing(),
             Op::Call(..) | Op::Return(_) | Op::Checkpoint => unreachable!("`follow` handles these"),
         }
         Ok(success)
     }
 
-    fn start_counting(&mut self, count: &'a Arguments) -> Performed<bool> {
+    pub fn watch_progress(&mut self, span: &Span) -> Performed<()> {
+        let (steps, rounds) = self.control.progress;
+        self.control.progress = (self.steps(), if steps == self.steps() { rounds + 1 } else { 0 });
+        if rounds <= MAX_IDLE_ROUNDS {
+            return Ok(());
+        }
+        let problem = span.error("this `repeat` would never end: its step succeeds without applying a rule");
+        Err(limit(problem.with_hint("`try`, `all`, `if` and `repeat` never fail, so add a rule that can")))
+    }
+
+    pub fn start_choosing(&mut self, entries: &[Address]) {
+        let stream = self.evaluator().main_stream().clone();
+        self.control.choices.push((entries.to_vec(), stream));
+    }
+
+    /// An untried choice, if one is left.
+    pub fn choose(&mut self) -> Option<Address> {
+        let evaluator = &mut self.applier.matcher.evaluator;
+        if let Some((untried, _)) = self.control.choices.last_mut().filter(|(untried, _)| !untried.is_empty())
+        {
+            return Some(untried.swap_remove(evaluator.main_stream().choose(untried.len())));
+        }
+        // All have failed, so the draws are undone too.
+        *evaluator.main_stream() = self.control.choices.pop()?.1;
+        None
+    }
+
+    pub fn stop_choosing(&mut self) {
+        self.control.choices.pop();
+    }
+
+    /// Whether a round is left, which it then takes.
+    #[inline]
+    pub fn count(&mut self) -> bool {
+        self.control.counters.last_mut().filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    }
+
+    pub fn stop_counting(&mut self) {
+        self.control.counters.pop();
+    }
+
+    pub fn start_counting(&mut self, count: &'a Arguments) -> Performed<bool> {
         let span = &count.values[0].0.span;
         if !self.evaluate(count, span)? {
             return Ok(false);
@@ -171,7 +201,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     #[inline(always)]
-    fn checkpoint(&mut self) -> Performed<()> {
+    pub fn checkpoint(&mut self) -> Performed<()> {
         if self.open_tests == 0 {
             if self.waits_for_checkpoints
                 && (self.is_interrupted()

@@ -16,8 +16,10 @@ pub(super) struct Transaction {
     pub history: Option<Bookmark>,
 }
 
+#[doc(hidden)]
 impl Runner<'_, '_> {
-    pub(super) fn begin(&mut self, is_test: bool) {
+    #[inline]
+    pub fn begin(&mut self, is_test: bool) {
         self.open_tests += u32::from(is_test);
         let evaluator = &mut self.applier.matcher.evaluator;
         self.transactions.push(Transaction {
@@ -39,7 +41,7 @@ impl Runner<'_, '_> {
         }
     }
 
-    pub(super) fn roll_back(&mut self) {
+    pub fn roll_back(&mut self) {
         let Some(transaction) = self.transactions.pop() else { return };
         self.open_tests -= u32::from(transaction.is_test);
         let evaluator = &mut self.applier.matcher.evaluator;
@@ -70,7 +72,8 @@ impl Runner<'_, '_> {
         }
     }
 
-    pub(super) fn commit(&mut self) -> Performed<()> {
+    #[inline]
+    pub fn commit(&mut self) -> Performed<()> {
         self.keep();
         if self.transactions.is_empty() { self.flush_trace() } else { Ok(()) }
     }

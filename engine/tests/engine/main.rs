@@ -27,4 +27,5 @@ mod store;
 mod support;
 mod traps;
 mod warnings;
+mod watching;
 mod world;

@@ -1,0 +1,183 @@
+//! The nodes and edges at which a rule's matches may have changed since they were last looked at.
+
+use super::{CHEAP, FIRST_PRICE};
+use crate::expr::Evaluator;
+use crate::graph::{Graph, Topic};
+use crate::ids::{EdgeId, Element, NodeId, Register};
+use crate::pattern::{Anchored, Goal, Hop, Route, Search};
+use crate::rules::Rewrite;
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+pub(super) struct Leads<'a> {
+    pub rewrite: &'a Rewrite,
+    anchored: &'a Anchored,
+    /// It also follows the changes that can only end a match.
+    is_exact: bool,
+    /// How much of the graph's log it has read.
+    pub read: usize,
+    /// Each is an element with the register in which a match would have it. The latest is last.
+    stack: Vec<(Register, u32)>,
+    /// By register: the elements in the stack.
+    stacked: Vec<FixedBitSet>,
+    /// What it costs to find all matches afresh.
+    worth: u64,
+    /// What it has cost beyond the allowance of each call.
+    spent: u64,
+    calls: u64,
+}
+
+impl<'a> Leads<'a> {
+    pub fn new(rewrite: &'a Rewrite, graph: &Graph, worth: u64, is_exact: bool) -> Self {
+        let (anchored, stacked) =
+            (rewrite.anchored(graph.metamodel()), vec![FixedBitSet::new(); rewrite.width]);
+        Self {
+            rewrite,
+            anchored,
+            is_exact,
+            read: graph.log().len(),
+            stack: Vec::new(),
+            stacked,
+            worth,
+            spent: 0,
+            calls: 0,
+        }
+    }
+
+    pub fn topics(&self) -> impl Iterator<Item = Topic> {
+        let triggers = &self.anchored.triggers;
+        triggers
+            .topics
+            .iter()
+            .copied()
+            .filter(|&topic| self.is_exact || triggers.of(topic).iter().any(|it| it.enables))
+    }
+
+    pub fn spend(&mut self, candidates: u64) {
+        self.spent += candidates;
+    }
+
+    /// Whether following them has cost less so far than a few fresh searches.
+    #[inline(always)]
+    pub fn pay(&self) -> bool {
+        self.spent <= 4 * self.worth
+    }
+
+    /// Whether a fresh search costs less than to read a log of this length.
+    pub fn lags(&self, length: usize) -> bool {
+        (length - self.read) as u64 > self.worth / 4
+    }
+
+    /// The credit that the rule needs to be followed again: more, if this has been of little use.
+    pub fn next_price(&self) -> u64 {
+        FIRST_PRICE + if self.calls < 8 { 16 * self.worth } else { self.worth }
+    }
+
+    /// Reads the log. False if a new match may be anywhere, or it is too dear to say where.
+    #[inline(always)]
+    pub fn catch_up(&mut self, evaluator: &Evaluator) -> bool {
+        let (log, anchored) = (evaluator.model.graph.log(), self.anchored);
+        (self.calls, self.spent) = (self.calls + 1, self.spent.saturating_sub(4 * CHEAP));
+        for touch in &log[std::mem::replace(&mut self.read, log.len())..] {
+            for trigger in anchored.triggers.of(touch.topic) {
+                let route = &trigger.route;
+                let start = route.end.map_or(touch.element, |end| touch.ends[end % 2].0);
+                let is_local = match route.hops.is_empty() {
+                    _ if !trigger.enables && !self.is_exact => true,
+                    true => self.arrive(route.goal, start, evaluator),
+                    false => self.travel(route, NodeId(start), evaluator),
+                };
+                if !is_local {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn arrive(&mut self, goal: Goal, element: u32, evaluator: &Evaluator) -> bool {
+        match goal {
+            Goal::Anchor(register) => {
+                let stacked = &mut self.stacked[register.index()];
+                if stacked.len() <= element as usize {
+                    stacked.grow(2 * element as usize + 64);
+                }
+                if !stacked.put(element as usize) {
+                    self.stack.push((register, element));
+                    self.spent += 1;
+                }
+                true
+            }
+            Goal::Parameter(register) => evaluator.registers[register.index()] != element,
+            Goal::Anywhere => false,
+        }
+    }
+
+    #[inline(never)]
+    fn travel(&mut self, route: &Route, start: NodeId, evaluator: &Evaluator) -> bool {
+        let graph = &evaluator.model.graph;
+        // The usual route needs no set.
+        if let [hop @ Hop { repeats: false, .. }] = &route.hops[..] {
+            return neighbours(graph, start, hop).all(|node| {
+                self.spent += 1;
+                self.arrive(route.goal, node.0, evaluator)
+            }) && self.pay();
+        }
+        let mut nodes = IndexSet::<_, FxBuildHasher>::from_iter([start]);
+        for hop in &route.hops {
+            if hop.repeats {
+                for at in 0.. {
+                    let Some(&node) = nodes.get_index(at) else { break };
+                    nodes.extend(neighbours(graph, node, hop));
+                }
+            } else {
+                nodes = nodes.iter().flat_map(|&node| neighbours(graph, node, hop)).collect();
+            }
+            self.spent += nodes.len() as u64;
+        }
+        nodes.iter().all(|node| self.arrive(route.goal, node.0, evaluator)) && self.pay()
+    }
+
+    #[inline(always)]
+    pub fn last(&self) -> Option<(Register, u32)> {
+        self.stack.last().copied()
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        if let Some((register, element)) = self.stack.pop() {
+            self.stacked[register.index()].remove(element as usize);
+        }
+    }
+
+    /// Puts the element in its register, and gives the search that goes on from there. `None` if it is
+    /// gone, or its ends do not fit.
+    #[inline(always)]
+    pub fn bind(&self, anchor: Register, element: u32, evaluator: &mut Evaluator) -> Option<&'a Search> {
+        let (graph, registers, pattern) =
+            (&evaluator.model.graph, &mut evaluator.registers, &self.rewrite.plan.pattern);
+        if let Some(wanted) = pattern.edges.iter().find(|edge| edge.register == anchor) {
+            let edge = EdgeId(element);
+            (graph.contains(Element::Edge(edge)) && graph.edge_type(edge) == wanted.ty).then_some(())?;
+            let ends = || wanted.ends.into_iter().map(Register::index).zip(graph.ends(edge));
+            ends()
+                .filter(|(at, _)| *at >= pattern.registers.start)
+                .for_each(|(at, node)| registers[at] = node.0);
+            ends().all(|(at, node)| registers[at] == node.0).then_some(())?;
+        } else {
+            graph.contains(Element::Node(NodeId(element))).then_some(())?;
+        }
+        registers[anchor.index()] = element;
+        Some(self.anchored.searches_from(anchor, pattern, graph.metamodel()).cheapest(graph))
+    }
+}
+
+fn neighbours(graph: &Graph, node: NodeId, hop: &Hop) -> impl Iterator<Item = NodeId> {
+    let can_leave = move |&&ty: &&_| {
+        graph.contains(Element::Node(node))
+            && graph.metamodel().end_types(ty, hop.direction).contains(graph.type_of(node))
+    };
+    hop.edges.iter().filter(can_leave).flat_map(move |&ty| graph.neighbours(node, ty, hop.direction))
+}

@@ -1,0 +1,212 @@
+//! All matches of a rule, kept in its order. A random order is that of the ids, from which a draw picks.
+
+use super::RANKING_COST;
+use super::leads::Leads;
+use crate::expr::Outcome;
+use crate::ids::Register;
+use crate::pattern::{Matcher, Matches, Order, Plan, Search, compare_key};
+use crate::rules::Rewrite;
+use crate::run::apply::Applier;
+use crate::value::Value;
+use rustc_hash::FxHashMap;
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// The nodes and edges of a match.
+type Row = Rc<[u32]>;
+
+/// The value of one key of the order, and whether that descends.
+struct Key(Value, bool);
+
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> Ordering {
+        compare_key(self.1, &self.0, &other.0)
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Key {}
+
+pub(super) struct Ranking {
+    /// Those that a row fills.
+    registers: Range<usize>,
+    /// Those of them that a lead can name.
+    anchors: Vec<Register>,
+    sorted: indexset::BTreeSet<(Rc<[Key]>, Row)>,
+    keys: FxHashMap<Row, Rc<[Key]>>,
+    by_anchor: BTreeSet<(Register, u32, Row)>,
+}
+
+impl Ranking {
+    /// `None` if that would take more than `allowance` candidates. `is_for_one` says that the rule is
+    /// applied once, and not under `all`, which orders its matches itself and tests the gluing later.
+    pub fn build<'a>(
+        applier: &mut Applier<'a>,
+        rewrite: &'a Rewrite,
+        is_for_one: bool,
+        allowance: u64,
+    ) -> Option<Self> {
+        let (plan, graph) = (&rewrite.plan, applier.graph());
+        let registers = plan.pattern.registers.start..plan.pattern.value_registers().start;
+        let anchors = rewrite.anchored(graph.metamodel()).anchors().collect();
+        let (sorted, keys, by_anchor) = Default::default();
+        let (mut ranking, search) =
+            (Self { registers, anchors, sorted, keys, by_anchor }, plan.search(graph));
+        ranking.add_all(applier, rewrite, search, is_for_one, allowance).then_some(ranking)
+    }
+
+    /// Looks again at the matches that the leads lead to. False if it is of no more use.
+    pub fn follow<'a>(&mut self, leads: &mut Leads<'a>, applier: &mut Applier<'a>, is_for_one: bool) -> bool {
+        while let Some((anchor, element)) = leads.last() {
+            let before = applier.matcher.candidates;
+            leads.pop();
+            while let Some((.., row)) = self
+                .by_anchor
+                .range((anchor, element, Row::default())..)
+                .next()
+                .filter(|(at, other, _)| (*at, *other) == (anchor, element))
+            {
+                self.remove(row.clone());
+                leads.spend(RANKING_COST);
+            }
+            if let Some(search) = leads.bind(anchor, element, &mut applier.matcher.evaluator)
+                && !self.add_all(applier, leads.rewrite, search, is_for_one, u64::MAX)
+            {
+                return false;
+            }
+            leads.spend(applier.matcher.candidates - before);
+            if !leads.pay() {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn remove(&mut self, row: Row) {
+        for &anchor in &self.anchors {
+            self.by_anchor.remove(&(anchor, row[anchor.index() - self.registers.start], row.clone()));
+        }
+        self.keys.remove(&row).map(|keys| self.sorted.remove(&(keys, row)));
+    }
+
+    /// False if it cannot. If code fails, it is left to a plain search to say so.
+    fn add_all<'a>(
+        &mut self,
+        applier: &mut Applier<'a>,
+        rewrite: &'a Rewrite,
+        search: &Search,
+        is_for_one: bool,
+        allowance: u64,
+    ) -> bool {
+        let limit = applier.matcher.candidates.saturating_add(allowance);
+        let mut add_all = || {
+            let mut found = applier.matcher.first(search)?;
+            while found && applier.matcher.candidates <= limit {
+                if (!is_for_one || applier.is_allowed(rewrite)?)
+                    && !self.add(&mut applier.matcher, &rewrite.plan, is_for_one)?
+                {
+                    return Ok(false);
+                }
+                found = applier.matcher.next(search, search.last_choice)?;
+            }
+            Ok(!found)
+        };
+        add_all().unwrap_or_else(|unwind| {
+            applier.matcher.evaluator.fault(unwind);
+            false
+        })
+    }
+
+    /// Adds the match in the registers. False if a key has no place in the order.
+    fn add(&mut self, matcher: &mut Matcher, plan: &Plan, is_ordered: bool) -> Outcome<bool> {
+        let evaluator = &mut matcher.evaluator;
+        if self.keys.contains_key(&evaluator.registers[self.registers.clone()]) {
+            return Ok(true);
+        }
+        let keys: Rc<[Key]> = match &plan.pattern.order {
+            Order::Keys(keys) if is_ordered => keys
+                .iter()
+                .map(|key| Ok(Key(key.value.get(evaluator)?, key.descending)))
+                .collect::<Outcome<_>>()?,
+            Order::Random if is_ordered => {
+                let nodes = plan.pattern.own_nodes().map(|node| evaluator.node(node.register));
+                nodes.map(|node| Key(Value::Str(evaluator.model.graph.alias(node)), false)).collect()
+            }
+            _ => Rc::default(),
+        };
+        // A list with a NaN in it is before some lists, and level with others that are not level.
+        if keys
+            .iter()
+            .any(|Key(value, _)| matches!(value, Value::List(_)) && value.partial_cmp(value).is_none())
+        {
+            return Ok(false);
+        }
+        let row = Row::from(&evaluator.registers[self.registers.clone()]);
+        self.by_anchor
+            .extend(self.anchors.iter().map(|&at| (at, evaluator.registers[at.index()], row.clone())));
+        self.keys.insert(row.clone(), keys.clone());
+        self.sorted.insert((keys, row));
+        Ok(true)
+    }
+
+    /// Puts a match in the registers, with its values.
+    fn load(&self, row: &[u32], matcher: &mut Matcher, plan: &Plan) -> Outcome<()> {
+        matcher.evaluator.registers[self.registers.clone()].copy_from_slice(row);
+        if !plan.pattern.values.is_empty() {
+            matcher.passes_again(plan)?;
+        }
+        Ok(())
+    }
+
+    pub fn matches(&self, matcher: &mut Matcher, plan: &Plan) -> Outcome<Matches> {
+        self.matches_in(0..self.sorted.len(), matcher, plan)
+    }
+
+    fn matches_in(&self, ranks: Range<usize>, matcher: &mut Matcher, plan: &Plan) -> Outcome<Matches> {
+        let mut matches = matcher.no_matches(plan);
+        for (_, row) in ranks.filter_map(|rank| self.sorted.get_index(rank)) {
+            self.load(row, matcher, plan)?;
+            matches.push(&matcher.evaluator);
+        }
+        Ok(matches)
+    }
+
+    /// Puts the match that a plain search would take in the registers, by the same draw.
+    pub fn take_first(&self, matcher: &mut Matcher, rewrite: &Rewrite) -> Outcome<bool> {
+        let (plan, count) = (&rewrite.plan, self.sorted.len());
+        let Some((_, first)) = self.sorted.first() else { return Ok(false) };
+        if count == 1 || !matches!(plan.pattern.order, Order::Random) {
+            return self.load(first, matcher, plan).map(|()| true);
+        }
+        if rewrite.component.is_some() {
+            self.load_by_ids(0, matcher, plan)?;
+        }
+        matcher.evaluator.select_component(rewrite.component.as_ref())?;
+        self.load_by_ids(matcher.evaluator.stream().choose(count), matcher, plan).map(|()| true)
+    }
+
+    /// Matches with the same nodes are in the order of their edges' positions, which no key holds.
+    fn load_by_ids(&self, rank: usize, matcher: &mut Matcher, plan: &Plan) -> Outcome<()> {
+        let keys_at = |rank| self.sorted.get_index(rank).map(|(keys, _)| keys);
+        let is_level = |other: &usize| keys_at(*other) == keys_at(rank);
+        let start = rank - (0..rank).rev().take_while(is_level).count();
+        let level = self.matches_in(start..rank + (rank..).take_while(is_level).count(), matcher, plan)?;
+        let sequence = matcher.by_ids(&plan.pattern, &level);
+        matcher.load(&level, sequence[rank - start]);
+        matcher.recycle(level);
+        Ok(())
+    }
+}
