@@ -1,13 +1,14 @@
 //! `graphwright export`, and the running of an export for `run --native`.
 
 use crate::inputs::{ExtraRules, Parameters, Top, runnable};
-use graphwright::codegen::{build, export};
+use graphwright::codegen::{Fit, Start, build, export, export_from_rules, fit_of_templates};
 use graphwright::engine::Formalism;
-use graphwright::engine::model::Model;
-use graphwright::engine::text::{Diagnostics, Library};
+use graphwright::engine::model::{Model, Syntax};
+use graphwright::engine::text::Diagnostics;
 use graphwright::runtime::options::RunOptions;
 use graphwright::runtime::output::print;
-use std::path::PathBuf;
+use graphwright::runtime::progress::during;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Write a standalone Rust crate that simulates a model, and takes the flags of `run`
@@ -26,18 +27,58 @@ pub struct Arguments {
     parameters: Parameters,
     #[command(flatten)]
     top: Top,
+    /// Print the rules as Rust even if the formalism has templates
+    #[arg(long)]
+    from_rules: bool,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
 }
 
+/// What is exported.
+pub struct Source<'a> {
+    pub formalism: &'a Formalism,
+    pub model: Model,
+    /// The file that the user has named.
+    pub path: &'a Path,
+    pub from_rules: bool,
+}
+
+impl Source<'_> {
+    fn has_templates(&self) -> Result<bool, Diagnostics> {
+        Ok(!self.from_rules
+            && match fit_of_templates(self.formalism, &self.formalism.metamodel.library)? {
+                Fit::Fits => true,
+                Fit::HasNone => false,
+                Fit::Outdated(warning) => {
+                    crate::print::diagnostics(&[warning]);
+                    false
+                }
+            })
+    }
+
+    /// Whether the model is that of the file, and an exported program can read it there.
+    fn is_as_written(&self) -> bool {
+        self.model.sources().next().is_some()
+            && self.path.is_file()
+            && Syntax::of(self.path, &self.formalism.metamodel.library).is_none()
+    }
+}
+
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let library = graphwright::bundled();
-    let (formalism, model) = Formalism::open_model(&arguments.model, &arguments.rules.files, &library)?;
+    let (formalism, model) =
+        during("reading", || Formalism::open_model(&arguments.model, &arguments.rules.files, &library))?;
     let (formalism, model) = runnable(formalism, model, &arguments.top, &arguments.parameters.set)?;
     let name = arguments.model.file_stem().unwrap_or_default().to_string_lossy();
-    let (package, folder) =
-        (export(&formalism, model, &name, &library)?, arguments.output.display().to_string());
+    let source =
+        Source { formalism: &formalism, model, path: &arguments.model, from_rules: arguments.from_rules };
+    let package = match (source.has_templates()?, source.is_as_written()) {
+        (true, _) => export(&formalism, source.model, &name, &library)?,
+        (false, true) => export_from_rules(&formalism, Start::File(source.path), &name)?,
+        (false, false) => export_from_rules(&formalism, Start::State(&source.model), &name)?,
+    };
+    let folder = arguments.output.display().to_string();
     package.write_to(&arguments.output)?;
     print(&if arguments.json {
         serde_json::json!({"package": package.name, "folder": folder, "files": package.files.keys().collect::<Vec<_>>()}).to_string()
@@ -47,16 +88,25 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     Ok(0)
 }
 
-pub fn run_natively(
-    formalism: &Formalism,
-    model: Model,
-    options: &RunOptions,
-    library: &Library,
-) -> Result<u8, Diagnostics> {
-    let package = export(formalism, model, "model", library)?;
+pub fn run_natively(source: Source<'_>, options: &RunOptions) -> Result<u8, Diagnostics> {
+    let (formalism, path) = (source.formalism, source.path);
+    formalism.rules.entry(&options.program).map_err(|it| it.with_note("`--program` chooses what to run"))?;
+    // Templates implement only `main`.
+    let has_templates = options.program == "main" && source.has_templates()?;
+    // Such a program serves all models with the same code, and all values of the parameters.
+    let is_given_the_model = !has_templates && source.is_as_written();
+    let package = match has_templates {
+        true => export(formalism, source.model, "model", &formalism.metamodel.library)?,
+        false if is_given_the_model => export_from_rules(formalism, Start::CodeOf(path), "model")?,
+        false => export_from_rules(formalism, Start::State(&source.model), "model")?,
+    };
     let mut command = Command::new(build(&package, || eprintln!("building the native simulator"))?);
-    // The parameters are in the export already.
-    command.args(RunOptions { set: Vec::new(), ..options.clone() }.to_arguments());
+    if is_given_the_model {
+        command.args(options.to_arguments()).arg("--").arg(path);
+    } else {
+        // The parameters are in the export already.
+        command.args(RunOptions { set: Vec::new(), ..options.clone() }.to_arguments());
+    }
     Ok(hand_over(command)?)
 }
 

@@ -1,11 +1,13 @@
-//! The arguments that every verb shares, and the care not to write over what was read.
+//! The arguments that every verb shares.
 
+pub use graphwright::driver::{protect, protect_sources, set_parameters};
 use graphwright::engine::model::Model;
-use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
+use graphwright::engine::text::{Diagnostic, Diagnostics};
 use graphwright::engine::value::{Type, Value};
 use graphwright::engine::{Formalism, Lowering};
 use graphwright::runtime::options::setting;
-use std::path::{Path, PathBuf};
+use graphwright::runtime::progress::during;
+use std::path::PathBuf;
 
 /// The parameter of a lowering that takes the settings which no rules know.
 const OVERRIDES: &str = "overrides";
@@ -75,39 +77,6 @@ pub fn runnable(
         crate::print::diagnostics(&formalism.rules.warnings);
     }
     set_parameters(&mut formalism, &settings)?;
-    crate::print::diagnostics(&formalism.admit(&model)?);
+    crate::print::diagnostics(&during("checking", || formalism.admit(&model))?);
     Ok((formalism, model))
-}
-
-pub fn set_parameters(formalism: &mut Formalism, settings: &[(String, String)]) -> Result<()> {
-    settings.iter().try_for_each(|(name, value)| {
-        let is_known = formalism.rules.parameters.contains_key(name);
-        formalism.rules.set_parameter(name, value, &formalism.metamodel).map_err(|error| match is_known {
-            true => error,
-            false => error.with_note(
-                "`--set` is for the `params` of rule files; a model's values are set in its own file",
-            ),
-        })
-    })
-}
-
-/// Refuses an output that would replace a file which the model at `path` was read from. Only a saved
-/// state may be replaced, and only by the next state.
-pub fn protect_sources(output: &Path, formalism: &Formalism, model: &Model, path: &Path) -> Result<()> {
-    let is_replaceable = model.is_saved_state() && formalism.target().is_none();
-    protect(output, formalism.files().chain(model.imports()).chain((!is_replaceable).then_some(path)))
-}
-
-/// Refuses an output that is one of the files to `keep`.
-pub fn protect<'a>(output: &Path, keep: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let is_device = output.metadata().is_ok_and(|metadata| !metadata.is_file());
-    if !is_device && keep.into_iter().any(|kept| identity(kept) == identity(output)) {
-        let error = Diagnostic::new(format!(
-            "{} would be overwritten, but this command also uses it",
-            output.display()
-        ));
-        return Err(error.with_hint("write to another file"));
-    }
-    Ok(())
 }

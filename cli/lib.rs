@@ -2,6 +2,7 @@
 
 pub use graphwright_codegen as codegen;
 pub use graphwright_conflicts as conflicts;
+pub use graphwright_driver as driver;
 pub use graphwright_engine as engine;
 pub use graphwright_runtime as runtime;
 

@@ -1,21 +1,8 @@
 //! Diagnostics on standard error, and in JSON.
 
+pub use graphwright::driver::print_diagnostics as diagnostics;
 use graphwright::engine::text::{Diagnostic, Span};
 use serde_json::Value as Json;
-use std::io::Write;
-
-/// More than this would scroll the first, which matter most, out of sight.
-const MOST_SHOWN: usize = 50;
-
-pub fn diagnostics(diagnostics: &[Diagnostic]) {
-    let mut text: String =
-        diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| diagnostic.render(true) + "\n\n").collect();
-    if diagnostics.len() > MOST_SHOWN {
-        text += &format!("... and {} more; `check --json` lists them all\n", diagnostics.len() - MOST_SHOWN);
-    }
-    // There is nowhere left to report a failure of standard error.
-    let _ = anstream::stderr().write_all(text.as_bytes());
-}
 
 /// The `object`, with the message, the hint and the place of a diagnostic.
 pub fn with_diagnostic(mut object: Json, diagnostic: &Diagnostic) -> Json {

@@ -2,7 +2,7 @@
 
 use graphwright_engine::Formalism;
 use graphwright_engine::text::yaml::{Document, Node};
-use graphwright_engine::text::{Diagnostic, Result};
+use graphwright_engine::text::{Diagnostic, Result, Severity};
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 
@@ -108,7 +108,7 @@ fn spell(node: Node<'_>, key: &str, text: &mut String) {
 }
 
 /// Refuses a formalism whose definitions, beyond those of its `bases`, are not those that
-/// `implemented` lists.
+/// `implemented` lists. That is only a warning, as the rules can be exported without templates.
 pub(crate) fn confirm(formalism: &Formalism, bases: &[Formalism], implemented: Node<'_>) -> Result<()> {
     let (actual, mut differences, mut place) = (definitions(formalism, bases), Vec::new(), None);
     for (name, (key, fingerprint)) in &actual {
@@ -128,13 +128,12 @@ pub(crate) fn confirm(formalism: &Formalism, bases: &[Formalism], implemented: N
     if differences.is_empty() {
         return Ok(());
     }
-    let message =
-        "the export templates implement other rules than these, so a native run would ignore your changes";
+    let message = "the export templates implement other rules than these, so the export comes from the rules";
     let mut error =
         Diagnostic::new(message).at(&place.unwrap_or_else(|| implemented.span())).with_hint(format!(
-            "run the model without `--native`; or change the templates to match, and then `implements` in {}",
+            "for the faster program that templates give, change them to match, and then `implements` in {}",
             implemented.span().file.name
         ));
-    error.notes = differences;
+    (error.notes, error.severity) = (differences, Severity::Warning);
     Err(error)
 }

@@ -1,4 +1,5 @@
-//! Exports a model as a standalone Rust crate, through the templates that its formalism brings.
+//! Exports a model as a standalone Rust crate, [from its rules](export_from_rules) or through the
+//! templates that its formalism brings:
 //!
 //! ```text
 //! model ─prepare─▶ start state ─┬─ model.json
@@ -8,6 +9,7 @@
 
 mod fingerprint;
 mod folder;
+mod from_rules;
 mod native;
 mod package;
 mod rust;
@@ -16,16 +18,38 @@ mod template_set;
 mod templates;
 
 pub use fingerprint::fingerprints;
+pub use from_rules::{Start, export_from_rules};
 pub use native::build;
 pub use package::Package;
 
 use graphwright_engine::Formalism;
 use graphwright_engine::model::{Detail, Model};
-use graphwright_engine::text::{Diagnostics, Library};
+use graphwright_engine::text::{Diagnostic, Diagnostics, Library, Severity};
 use graphwright_runtime::document::Format;
 use templates::Templates;
 
-/// The crate that simulates `model`, which its formalism must have admitted.
+/// Whether a formalism can be exported through templates.
+pub enum Fit {
+    Fits,
+    HasNone,
+    /// They implement other rules. The warning says which differ.
+    Outdated(Diagnostic),
+}
+
+pub fn fit_of_templates(formalism: &Formalism, library: &Library) -> Result<Fit, Diagnostics> {
+    if formalism.target().is_some() || formalism.metamodel.setting("export").is_none() {
+        return Ok(Fit::HasNone);
+    }
+    match template_set::TemplateSet::read(formalism, library) {
+        Ok(_) => Ok(Fit::Fits),
+        Err(mut errors) if errors.0.len() == 1 && errors.0[0].severity == Severity::Warning => {
+            Ok(Fit::Outdated(errors.0.remove(0)))
+        }
+        Err(errors) => Err(errors),
+    }
+}
+
+/// The crate that its templates make to simulate `model`, which its formalism must have admitted.
 pub fn export(
     formalism: &Formalism,
     model: Model,

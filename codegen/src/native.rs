@@ -4,6 +4,7 @@ use crate::Package;
 use crate::fingerprint::digest;
 use graphwright_engine::text::{Diagnostic, Result};
 use graphwright_runtime::output::OutputFile;
+use graphwright_runtime::progress::during;
 use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -38,7 +39,7 @@ pub fn build(package: &Package, announce: impl FnOnce()) -> Result<PathBuf> {
     lock.lock()?;
     if !program.exists() {
         package.overwrite(&workshop)?;
-        compile(&workshop)?;
+        during("building", || compile(&workshop))?;
         forget_oldest(&cache.join("programs"))?;
         let draft = cache.join("draft");
         fs::copy(workshop.join("target/release").join(package.name.clone() + EXE_SUFFIX), &draft)?;

@@ -62,9 +62,7 @@ impl TemplateSet {
 fn export_of(formalism: &Formalism, library: &Library) -> Result<Arc<Document>> {
     let reference = formalism.metamodel.setting("export").ok_or_else(|| {
         Diagnostic::new(format!("the formalism `{}` has no export templates", formalism.metamodel.name))
-            .with_hint(
-                "`run` without `--native` applies its rules; a metamodel names its templates in `export`",
-            )
+            .with_hint("export it from its rules; a metamodel names its templates in `export`")
     })?;
     let location =
         library.templates(reference.text("a bundled name or a path")?, &reference.document.location);

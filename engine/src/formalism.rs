@@ -4,24 +4,30 @@ use crate::expr::Evaluator;
 use crate::metamodel::Metamodel;
 use crate::model::{Model, Syntax};
 use crate::pattern::Matcher;
+#[cfg(feature = "tools")]
 use crate::preparation::Preparation;
 use crate::rules::RuleSet;
 use crate::run::{Repaired, repair};
 use crate::text::yaml::{Document, Node};
-use crate::text::{Diagnostic, Diagnostics, Library, Location, Result, Severity};
-use crate::view::{Picture, Views, draw_model};
+use crate::text::{Diagnostic, Diagnostics, Library, Location, Result};
+#[cfg(feature = "tools")]
+use crate::view::Views;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct Formalism {
     pub metamodel: Arc<Metamodel>,
     pub rules: RuleSet,
+    #[cfg(feature = "tools")]
     pub views: Views,
     /// For a transformation, the formalism of its results.
     target: Option<Box<Formalism>>,
     /// Rule files that were given for the formalism in which its models run.
     pub(crate) lowered_rules: Vec<Location>,
-    preparation: Option<Box<Preparation>>,
+    /// Those that it was read with, beside those that the metamodel names.
+    extra_rules: Vec<Location>,
+    #[cfg(feature = "tools")]
+    pub(crate) preparation: Option<Box<Preparation>>,
 }
 
 /// What a file holds, beside the formalism that it belongs to.
@@ -102,9 +108,10 @@ impl Formalism {
         Self::read_unprepared(metamodel, extra_rules, &[], library)?.prepared()
     }
 
-    fn prepared(mut self) -> Result<Self, Diagnostics> {
+    fn prepared(self) -> Result<Self, Diagnostics> {
+        #[cfg(feature = "tools")]
         if self.target.is_none() {
-            self.preparation = Preparation::read(&self.metamodel)?.map(Box::new);
+            return Ok(Self { preparation: Preparation::read(&self.metamodel)?.map(Box::new), ..self });
         }
         Ok(self)
     }
@@ -140,9 +147,29 @@ impl Formalism {
         };
         let (lowered_rules, own_rules): (Vec<_>, Vec<_>) = extra_rules.iter().cloned().partition(is_foreign);
         let rules = RuleSet::read(&metamodel, &own_rules, library)?;
-        let views =
-            if target.is_some() { Views::plain(&metamodel) } else { Views::read(&metamodel, &rules)? };
-        Ok(Self { metamodel: Arc::new(metamodel), rules, views, target, lowered_rules, preparation: None })
+        Ok(Self {
+            #[cfg(feature = "tools")]
+            views: if target.is_some() { Views::plain(&metamodel) } else { Views::read(&metamodel, &rules)? },
+            metamodel: Arc::new(metamodel),
+            rules,
+            target,
+            lowered_rules,
+            extra_rules: own_rules,
+            #[cfg(feature = "tools")]
+            preparation: None,
+        })
+    }
+
+    /// The rule files that it has beside those that its metamodel names.
+    pub fn extra_rules(&self) -> &[Location] {
+        &self.extra_rules
+    }
+
+    /// Reads a YAML or JSON file, which must be a model of this formalism's metamodel.
+    pub fn read_own_model(&self, location: &Location) -> Result<Model, Diagnostics> {
+        let document = self.metamodel.library.document(location)?;
+        document.root().get("metamodel").map(|named| self.metamodel.confirm(named, "nodes")).transpose()?;
+        self.read_model(|metamodel| Model::read(&document, metamodel))
     }
 
     /// For a transformation, the formalism of its results.
@@ -173,51 +200,11 @@ impl Formalism {
         Matcher::new(Evaluator::new(model, self.rules.parameter_values()))
     }
 
-    /// The picture of a model, and a warning for each part of a view that fails on it.
-    pub fn draw(&self, model: Model) -> (Picture, Vec<Diagnostic>) {
-        let mut failure = None;
-        if let Some(preparation @ Preparation { usual: Some(program), .. }) = self.preparation.as_deref() {
-            match preparation.draw(program, &model) {
-                Ok(drawn) => return drawn,
-                Err(mut error) => {
-                    error.severity = Severity::Warning;
-                    failure =
-                        Some(error.with_note(format!("so the model is drawn without `{}`", program.name)));
-                }
-            }
-        }
-        let (picture, warnings) = draw_model(&self.views, model, self.rules.parameter_values());
-        (picture, failure.into_iter().chain(warnings).collect())
-    }
-
-    /// As [`Formalism::draw`], in the view of this name or else the usual one, whose program must end well.
-    pub fn draw_view(&self, model: Model, name: Option<&str>) -> Result<(Picture, Vec<Diagnostic>)> {
-        let preparation = self.preparation.as_deref();
-        let chosen =
-            preparation.and_then(|it| Some((it, name.map_or(it.usual.as_ref(), |name| it.named.get(name))?)));
-        match (chosen, name) {
-            (Some((preparation, program)), _) => preparation.draw(program, &model),
-            (None, None) => Ok(self.draw(model)),
-            (None, Some(name)) => {
-                let names: Vec<_> =
-                    preparation.iter().flat_map(|it| it.named.keys()).map(String::as_str).collect();
-                let error = Diagnostic::new(format!("`{}` has no view `{name}`", self.metamodel.name));
-                Err(error.with_hint(match names.is_empty() {
-                    true => "it has no named views".into(),
-                    false => format!("its views are {}", names.join(", ")),
-                }))
-            }
-        }
-    }
-
-    /// The formalism whose rules prepare pictures, so that their parameters can be set.
-    pub fn preparing(&mut self) -> Option<&mut Self> {
-        self.preparation.as_mut().map(|preparation| &mut preparation.formalism)
-    }
-
     /// Every file on disk that the formalism was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let formalisms = [self].into_iter().chain(self.preparation.as_ref().map(|it| &it.formalism));
+        let formalisms = [self].into_iter();
+        #[cfg(feature = "tools")]
+        let formalisms = formalisms.chain(self.preparation.as_ref().map(|it| &it.formalism));
         let formalisms = formalisms.flat_map(|it| [it].into_iter().chain(it.target()));
         formalisms.flat_map(|it| it.metamodel.documents.iter().chain(&it.rules.documents)).filter_map(
             |document| match &document.location {

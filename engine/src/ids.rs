@@ -41,6 +41,20 @@ pub enum Element {
     Edge(EdgeId),
 }
 
+impl From<NodeId> for Element {
+    #[inline(always)]
+    fn from(node: NodeId) -> Self {
+        Self::Node(node)
+    }
+}
+
+impl From<EdgeId> for Element {
+    #[inline(always)]
+    fn from(edge: EdgeId) -> Self {
+        Self::Edge(edge)
+    }
+}
+
 /// Which way an edge is followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {

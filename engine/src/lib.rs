@@ -14,6 +14,7 @@
 //! | [`pattern`] | patterns, their plans and their matches |
 //! | [`rules`] | rules, checks and programs |
 //! | [`run`] | the interpreter |
+//! | [`native`] | where an export's Rust meets the rules |
 //! | [`explain`] | why a rule matches, or why it does not |
 //! | [`view`] | pictures of models, metamodels and rules |
 //!
@@ -22,9 +23,12 @@
 //! [`cases`] runs users' tests on one, and [`starter`] begins a new one. [`schema`] describes its files
 //! to editors.
 
+#[cfg(feature = "tools")]
 pub mod cases;
 mod checking;
+#[cfg(feature = "tools")]
 pub mod compare;
+#[cfg(feature = "tools")]
 pub mod explain;
 pub mod expr;
 mod formalism;
@@ -33,17 +37,27 @@ pub mod ids;
 mod lowering;
 pub mod metamodel;
 pub mod model;
+pub mod native;
 pub mod pattern;
+#[cfg(feature = "tools")]
 mod preparation;
 mod review;
 pub mod rules;
 pub mod run;
+#[cfg(feature = "tools")]
 pub mod schema;
+#[cfg(feature = "tools")]
 pub mod starter;
 pub mod text;
 pub mod value;
+#[cfg(feature = "tools")]
 pub mod view;
 
 pub use formalism::{Content, Formalism};
 pub use lowering::Lowering;
 pub use petgraph;
+
+/// The manifest and the `src` folder of this crate.
+#[cfg(feature = "sources")]
+pub static SOURCES: (&str, include_dir::Dir<'_>) =
+    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));

@@ -5,8 +5,8 @@ use crate::metamodel::Metamodel;
 use crate::model::Model;
 use crate::run::{Settings, run};
 use crate::text::yaml::Node;
-use crate::text::{Diagnostic, Diagnostics, Result, Span};
-use crate::view::{Picture, VIEW_KEYS};
+use crate::text::{Diagnostic, Diagnostics, Result, Severity, Span};
+use crate::view::{Picture, VIEW_KEYS, draw_model};
 use graphwright_runtime::report::Stop;
 use indexmap::IndexMap;
 
@@ -82,5 +82,49 @@ impl Preparation {
                     .with_hint("look for a `repeat` of a rule that keeps matching")
             })),
         }
+    }
+}
+
+impl Formalism {
+    /// The picture of a model, and a warning for each part of a view that fails on it.
+    pub fn draw(&self, model: Model) -> (Picture, Vec<Diagnostic>) {
+        let mut failure = None;
+        if let Some(preparation @ Preparation { usual: Some(program), .. }) = self.preparation.as_deref() {
+            match preparation.draw(program, &model) {
+                Ok(drawn) => return drawn,
+                Err(mut error) => {
+                    error.severity = Severity::Warning;
+                    failure =
+                        Some(error.with_note(format!("so the model is drawn without `{}`", program.name)));
+                }
+            }
+        }
+        let (picture, warnings) = draw_model(&self.views, model, self.rules.parameter_values());
+        (picture, failure.into_iter().chain(warnings).collect())
+    }
+
+    /// As [`Formalism::draw`], in the view of this name or else the usual one, whose program must end well.
+    pub fn draw_view(&self, model: Model, name: Option<&str>) -> Result<(Picture, Vec<Diagnostic>)> {
+        let preparation = self.preparation.as_deref();
+        let chosen =
+            preparation.and_then(|it| Some((it, name.map_or(it.usual.as_ref(), |name| it.named.get(name))?)));
+        match (chosen, name) {
+            (Some((preparation, program)), _) => preparation.draw(program, &model),
+            (None, None) => Ok(self.draw(model)),
+            (None, Some(name)) => {
+                let names: Vec<_> =
+                    preparation.iter().flat_map(|it| it.named.keys()).map(String::as_str).collect();
+                let error = Diagnostic::new(format!("`{}` has no view `{name}`", self.metamodel.name));
+                Err(error.with_hint(match names.is_empty() {
+                    true => "it has no named views".into(),
+                    false => format!("its views are {}", names.join(", ")),
+                }))
+            }
+        }
+    }
+
+    /// The formalism whose rules prepare pictures, so that their parameters can be set.
+    pub fn preparing(&mut self) -> Option<&mut Self> {
+        self.preparation.as_mut().map(|preparation| &mut preparation.formalism)
     }
 }

@@ -17,6 +17,7 @@ pub mod list;
 pub mod map;
 pub mod options;
 pub mod output;
+pub mod progress;
 pub mod queue;
 pub mod random;
 mod record;

@@ -3,6 +3,7 @@
 use crate::document::Format;
 use crate::options::{RunOptions, interruption};
 use crate::output::{OutputFile, print_with};
+use crate::progress::Bar;
 use crate::report::{Report, Stop, Timed, UNUSABLE, moment};
 use crate::saved::SavedModel;
 use crate::trace::{Row, TraceFile};
@@ -11,6 +12,9 @@ use clap::Parser;
 use std::error::Error;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
+
+/// How often the progress is shown.
+const EVENTS_PER_LOOK: u64 = 4096;
 
 pub trait Simulator: Sized {
     /// The program of the rules that this simulator implements.
@@ -89,7 +93,7 @@ fn run<S: Simulator>(options: &RunOptions) -> Result<Stop, Box<dyn Error>> {
     options.sample.map(|interval| simulator.set_sample(interval)).transpose()?;
     let mut trace = options.trace.as_deref().map(TraceFile::create).transpose()?;
     let output = options.output.as_deref().map(OutputFile::create).transpose()?;
-    let stop = advance(&mut simulator, options.max_steps.unwrap_or(u64::MAX), trace.as_mut())?;
+    let stop = advance(&mut simulator, options, trace.as_mut())?;
     trace.map(TraceFile::finish).transpose()?;
     if let Some((mut file, path)) = output.zip(options.output.as_ref()) {
         simulator.save()?.write(&mut file, Format::of(path))?;
@@ -107,14 +111,31 @@ fn run<S: Simulator>(options: &RunOptions) -> Result<Stop, Box<dyn Error>> {
 
 fn advance(
     simulator: &mut impl Simulator,
-    max_events: u64,
+    options: &RunOptions,
     mut trace: Option<&mut TraceFile>,
 ) -> std::io::Result<Stop> {
     let (interrupted, mut rows) = (interruption(), Vec::new());
     if let Err(fault) = simulator.start() {
         return Ok(announce(&fault, simulator));
     }
-    while simulator.events() < max_events && !interrupted.load(Ordering::Relaxed) {
+    let (max_events, bar) = (options.max_steps.unwrap_or(u64::MAX), Bar::new("running"));
+
+    let mut next_look = 0;
+    while !interrupted.load(Ordering::Relaxed) {
+        if simulator.events() >= next_look {
+            let (events, time) = (simulator.events(), simulator.time());
+            if events >= max_events {
+                break;
+            }
+            let shares = options
+                .max_steps
+                .map(|most| events as f64 / most as f64)
+                .into_iter()
+                .chain(options.until.filter(|end| end.is_normal()).map(|end| time / end));
+            bar.show(events, "event", Some(time), shares.reduce(f64::max));
+            next_look = max_events.min(events + EVENTS_PER_LOOK);
+        }
+
         let outcome = simulator.step(trace.is_some().then_some(&mut rows));
         if let Some(trace) = &mut trace {
             trace.write(&rows)?;
@@ -123,7 +144,10 @@ fn advance(
         match outcome {
             Ok(true) => {}
             Ok(false) => return Ok(Stop::Done),
-            Err(fault) => return Ok(announce(&fault, simulator)),
+            Err(fault) => {
+                drop(bar);
+                return Ok(announce(&fault, simulator));
+            }
         }
     }
     Ok(Stop::Limit)

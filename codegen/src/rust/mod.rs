@@ -1,16 +1,17 @@
 //! Prints typed code as Rust: a struct for each shape of record, and a function for each routine.
 
+mod control;
 mod expressions;
 mod names;
 
-pub use names::words;
+pub use control::{Printer, is_changed, scalar_literal};
+pub use names::{Names, words};
 
-use expressions::Printer;
+use expressions::TypedPrinter;
 use graphwright_engine::expr::{Function, Routine};
 use graphwright_engine::text::{Diagnostic, Result, Span};
 use graphwright_engine::value::{Access, Code, Record, Shape, Signature, Type, Value};
 use indexmap::IndexMap;
-use names::Names;
 use std::collections::HashMap;
 use std::sync::Arc;
 use syn::visit_mut::VisitMut;
@@ -96,11 +97,6 @@ impl Module {
 
     fn literal(&mut self, value: &Value, ty: Type) -> String {
         match (value, ty) {
-            (Value::Bool(value), _) => value.to_string(),
-            (Value::Int(value), _) => format!("({value}i64)"),
-            (Value::Float(value), _) if value.is_nan() => "f64::NAN".into(),
-            (Value::Float(value), _) => format!("({value:?})").replace("inf", "f64::INFINITY"),
-            (Value::Str(text), _) => format!("text::literal!({:?})", text.as_str()),
             (Value::List(items), Type::List(item)) => {
                 let items = items.iter().map(|value| self.literal(value, *item)).collect();
                 self.collection(ty, items)
@@ -117,7 +113,7 @@ impl Module {
                     .collect();
                 self.structure(ty, fields)
             }
-            _ => "()".into(),
+            _ => scalar_literal(value).unwrap_or("()".into()),
         }
     }
 
@@ -149,7 +145,7 @@ impl Module {
         source: &Code,
         label: &str,
     ) -> String {
-        let (name, mut printer) = (self.names.value(label), Printer::new(self, routine));
+        let (name, mut printer) = (self.names.value(label), TypedPrinter::new(self, routine));
         let mut parameters = Vec::new();
         for ((record, access), &shape) in signature.scope.iter().zip(shapes) {
             parameters.push(printer.add_record(record, shape, *access == Access::Write));
@@ -174,7 +170,8 @@ impl Module {
         }
         let name = self.names.value(&function.name);
         self.instances.insert(Arc::as_ptr(function), (function.clone(), name.clone()));
-        let (head, body) = Printer::new(self, function.routine()).finish(Vec::new(), ", budget: &mut Budget");
+        let (head, body) =
+            TypedPrinter::new(self, function.routine()).finish(Vec::new(), ", budget: &mut Budget");
         self.functions.push(format!("fn {name}{head} {{ {body} }}"));
         name
     }
@@ -192,11 +189,7 @@ impl Module {
             text += if shape.fields().is_empty() { "});\n" } else { "\n});\n" };
         }
         for function in &self.functions {
-            let mut parsed = syn::parse_file(function).map_err(|error| {
-                Diagnostic::new(format!("the generated Rust does not parse: {error}")).with_note(function)
-            })?;
-            Unparenthesise.visit_file_mut(&mut parsed);
-            text += &format!("\n{}", prettyplease::unparse(&parsed));
+            text += &format!("\n{}", formatted(function)?);
         }
         for (index, (location, line)) in self.places.iter().enumerate() {
             text += &format!(
@@ -207,12 +200,21 @@ impl Module {
     }
 }
 
+/// Lays out printed items.
+pub fn formatted(items: &str) -> Result<String> {
+    let mut parsed = syn::parse_file(items).map_err(|error| {
+        Diagnostic::new(format!("the generated Rust does not parse: {error}")).with_note(items)
+    })?;
+    Unparenthesise.visit_file_mut(&mut parsed);
+    Ok(prettyplease::unparse(&parsed))
+}
+
 fn map_entry(key: &str, value: &str) -> String {
     format!("(text::literal!({key:?}), {value})")
 }
 
 /// Rust refuses some invisible characters even in comments.
-fn printable(line: &str) -> String {
+pub fn printable(line: &str) -> String {
     let is_plain = |c: char| matches!(c, '"' | '\'' | '\\') || c.escape_debug().len() == 1;
     line.chars().map(|c| if is_plain(c) { c } else { ' ' }).collect()
 }

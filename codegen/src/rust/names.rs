@@ -27,6 +27,11 @@ pub fn words(text: &str) -> Vec<String> {
 pub struct Names(HashMap<String, u32>);
 
 impl Names {
+    /// A namespace in which these are taken.
+    pub fn without(taken: &[&str]) -> Self {
+        Self(taken.iter().map(|name| (name.to_string(), 1)).collect())
+    }
+
     /// In snake case. It never starts with `_`, which temporaries do.
     pub fn value(&mut self, text: &str) -> String {
         self.fresh(&words(text).join("_"), "_")

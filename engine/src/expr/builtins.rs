@@ -147,8 +147,8 @@ macro_rules! can_fail {
 
 /// Builds a table from lines of `"name" = path, (argument: Sort, ...) -> sure|fallible Sort;`.
 macro_rules! table {
-    ($table:ident, $how:ident: $($name:literal = $path:path, ($($argument:ident: $sort:ident),*) -> $mode:ident $result:ident;)*) => {
-        &[$($table {
+    ($table:ident, $how:ident: $($(#[$only:meta])? $name:literal = $path:path, ($($argument:ident: $sort:ident),*) -> $mode:ident $result:ident;)*) => {
+        &[$($(#[$only])? $table {
             name: $name,
             parameters: &[$(Sort::$sort),*],
             result: Sort::$result,
@@ -260,8 +260,11 @@ pub(super) static PURE: &[Builtin] = table! { Builtin, pure:
     "keys" = map::keys, (a: Entries) -> sure Strs;
     "values" = map::values, (a: Entries) -> sure Items;
 
+    #[cfg(feature = "numerics")]
     "ode_settle" = graphwright_numerics::settle, (a: Str, b: Float, c: Floats) -> fallible Floats;
+    #[cfg(feature = "numerics")]
     "ode_next_event" = graphwright_numerics::next_event, (a: Str, b: Float, c: Floats, d: Float, e: Float) -> fallible Float;
+    #[cfg(feature = "numerics")]
     "ode_values_at" = graphwright_numerics::values_at, (a: Str, b: Float, c: Floats, d: Float) -> fallible Floats;
 };
 

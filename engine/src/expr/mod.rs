@@ -16,7 +16,9 @@ mod syntax;
 mod typed;
 
 pub use builtins::{Builtin, Mutator, Sort};
-pub use eval::{Evaluator, Operand, Outcome, Thunk, Unwind};
+pub use eval::{
+    Evaluator, Field, Foreseen, Lent, Native, Operand, OrRaise, Outcome, PrintedCode, Thunk, Unwind, Version,
+};
 pub use formula::{Formula, Printed, PrintedFormula};
 pub use held::compile_held;
 pub use host::HostFunction;

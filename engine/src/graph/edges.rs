@@ -88,6 +88,13 @@ impl Graph {
         self.edge_list(node, self.edge_types[ty.index()].slots[direction as usize]).1
     }
 
+    /// As [`Graph::degree`], for a node of any type.
+    #[inline]
+    pub fn degree_if_any(&self, node: NodeId, ty: EdgeTypeId, direction: Direction) -> u32 {
+        let can_have = self.metamodel.end_types(ty, direction).contains(self.type_of(node));
+        if can_have { self.degree(node, ty, direction) } else { 0 }
+    }
+
     /// In the order of their creation.
     pub fn edges(&self, node: NodeId, ty: EdgeTypeId, direction: Direction) -> impl Iterator<Item = EdgeId> {
         let first = self.edge_list(node, self.edge_types[ty.index()].slots[direction as usize]).0;

@@ -52,7 +52,7 @@ impl Graph {
 
     #[cold]
     fn tabulate(&mut self, ty: EdgeTypeId) {
-        self.pairs[ty.index()].table = Some(FxHashMap::default());
+        self.pairs[ty.index()] = Pairs { table: Some(FxHashMap::default()), effort: 0 };
         self.edge_types[ty.index()].observers |= PAIRS;
         for edge in self.edges_of(ty).collect::<Vec<_>>() {
             self.note_pair(edge, ty, self.ends(edge), true);

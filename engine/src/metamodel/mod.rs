@@ -188,6 +188,7 @@ impl Metamodel {
     }
 
     /// The types of the node from which an edge is followed in `direction`.
+    #[inline]
     pub fn end_types(&self, edge: EdgeTypeId, direction: Direction) -> TypeSet {
         self[self[edge].ends[direction as usize]].concrete
     }

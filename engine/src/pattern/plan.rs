@@ -107,8 +107,21 @@ pub struct Step {
     pub slot: u16,
 }
 
+impl Step {
+    #[inline(always)]
+    pub const fn new(
+        [from, edge, to]: [Register; 3],
+        ty: EdgeTypeId,
+        direction: Direction,
+        slot: u16,
+    ) -> Self {
+        Self { from, edge, to, ty, direction, slot }
+    }
+}
+
 impl Op {
     /// The index that it may use.
+    #[inline(always)]
     pub fn lookup(&self) -> Option<&Lookup> {
         match self {
             Op::Scan { lookup, .. } | Op::Follow { lookup, .. } => lookup.as_deref(),
@@ -130,12 +143,6 @@ impl Op {
 }
 
 impl Search {
-    /// The operation of an instruction.
-    #[inline(always)]
-    pub fn op(&self, at: usize) -> &Op {
-        &self.instructions[at].op
-    }
-
     pub(super) fn push(&mut self, op: Op) {
         let back = self.last_choice;
         if op.is_choice() {
@@ -198,5 +205,37 @@ impl Searches {
         let cheapest = costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
         self.chosen.store(graph.epoch() << 8 | cheapest as u64, Ordering::Relaxed);
         cheapest
+    }
+}
+
+/// The operands of instructions, for a printed search, which knows what kind each is.
+impl Search {
+    #[inline(always)]
+    pub fn lookup(&self, at: usize) -> &Lookup {
+        self.instructions[at].op.lookup().expect("it was printed with an index")
+    }
+
+    #[inline(always)]
+    pub fn path(&self, at: usize) -> &Path {
+        let (Op::Reach { path, .. } | Op::IsPath(path)) = &self.instructions[at].op else {
+            unreachable!("it was printed from a path")
+        };
+        path
+    }
+
+    #[inline(always)]
+    pub fn condition(&self, at: usize) -> &Plan {
+        let Op::Condition(condition) = &self.instructions[at].op else {
+            unreachable!("it was printed from a condition")
+        };
+        &condition.plan
+    }
+
+    #[inline(always)]
+    pub fn value(&self, at: usize) -> &NamedValue {
+        let Op::Compute(value) = &self.instructions[at].op else {
+            unreachable!("it was printed from a value")
+        };
+        value
     }
 }

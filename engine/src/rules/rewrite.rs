@@ -4,7 +4,7 @@ use super::creation::{Creation, PrintedChange};
 use crate::expr::{Effects, Expr, Formula, Printed, parse_expression};
 use crate::ids::Register;
 use crate::metamodel::Metamodel;
-use crate::pattern::{Anchored, Context, Deleting, PATTERN_KEYS, Plan, Role, Searches};
+use crate::pattern::{Anchored, Context, Deleting, PATTERN_KEYS, Plan, Role, Searches, Variable};
 use crate::text::yaml::{Fields, Node};
 use crate::text::{Diagnostics, Result};
 use crate::value::{Type, Value};
@@ -31,6 +31,8 @@ pub struct Rewrite {
     pub each: Vec<Rewrite>,
     /// What a rule returns.
     pub results: Vec<Formula<Value>>,
+    /// By register: those of the rules around it, its own, and those that it creates.
+    pub variables: Vec<Variable>,
     /// How many registers it and the rules around it use.
     pub width: usize,
     /// Which of those hold values.
@@ -139,6 +141,7 @@ impl Rewrite {
             each,
             results,
             width: context.variables.len(),
+            variables: context.variables.clone(),
             value_registers: values.map(|(register, _)| register).collect(),
             is_dpo: false,
             is_simple: false,

@@ -30,7 +30,7 @@ pub use rewriter::{Match, Rewriter};
 pub use settings::{Observer, Progress, Settings, TraceSink};
 pub use steps::PrintedPrograms;
 
-use crate::expr::{Evaluator, Unwind};
+use crate::expr::{Evaluator, Unwind, Version};
 use crate::model::Model;
 use crate::pattern::Matcher;
 use crate::rules::RuleSet;
@@ -39,6 +39,7 @@ use apply::Applier;
 use calls::Unfinished;
 use history::History;
 use limits::Limits;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use steps::Control;
 use transaction::Transaction;
@@ -130,6 +131,7 @@ impl<'a, 's> Runner<'a, 's> {
         let counted_at_start = model.counted_events();
         let mut evaluator = Evaluator::new(model, rules.parameter_values());
         bind_arguments(&mut evaluator, parameters, &settings.arguments);
+        evaluator.use_printed(settings.printed.map_or(&[], |(_, held)| held));
         evaluator.rows = settings.trace.is_some().then(Vec::new);
         let profiled = rules.rules.keys().filter(|_| settings.profile);
         Ok(Self {
@@ -145,7 +147,7 @@ impl<'a, 's> Runner<'a, 's> {
             event_limit: 0,
             interrupt: settings.interrupt.unwrap_or(&NEVER),
             trace: settings.trace,
-            printed: settings.printed,
+            printed: settings.printed.map(|(programs, _)| programs),
             progress: settings.progress,
             is_watched: settings.observer.is_some() || history.is_some(),
             observer: settings.observer,
@@ -193,6 +195,12 @@ impl<'a, 's> Runner<'a, 's> {
     pub fn finish(mut self) -> Result<Run> {
         self.advance(u64::MAX, u64::MAX);
         self.stop()
+    }
+
+    /// Runs to the end, only to see which held code that compiles.
+    pub(crate) fn try_out(mut self) -> Vec<Rc<Version>> {
+        self.advance(u64::MAX, u64::MAX);
+        self.evaluator().versions().cloned().collect()
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! How a run starts, and how it is limited and watched.
 
 use super::{Granularity, Match, PrintedPrograms};
+use crate::expr::PrintedCode;
 use crate::model::Model;
 use crate::text::{Diagnostic, Result};
 use crate::value::Value;
@@ -49,9 +50,8 @@ pub struct Settings<'a> {
     pub profile: bool,
     /// Is told now and then how far the run has come.
     pub progress: Option<&'a dyn Fn(Progress)>,
-    /// What an export has printed for the programs of these rules.
-    #[doc(hidden)]
-    pub printed: Option<PrintedPrograms>,
+    /// What an export has printed for the programs of these rules, and for the code of the model.
+    pub printed: Option<(PrintedPrograms, &'static [PrintedCode])>,
 }
 
 impl Settings<'_> {

@@ -6,10 +6,12 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The largest file that is read.
 const MAX_FILE_BYTES: u64 = 1 << 30;
+
+type Files = Vec<(Location, Arc<SourceFile>)>;
 
 /// Where a file is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,12 +68,16 @@ impl Location {
 pub struct Library {
     files: Arc<BTreeMap<PathBuf, String>>,
     additions: Vec<&'static (dyn Any + Send + Sync)>,
+    /// They are read in place of the files at their locations.
+    copies: Arc<Files>,
+    /// The files that it and its clones have read, if it keeps those.
+    recorded: Option<Arc<Mutex<Files>>>,
 }
 
 impl<P: Into<PathBuf>, T: Into<String>> FromIterator<(P, T)> for Library {
     fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
         let files = files.into_iter().map(|(path, text)| (path.into(), text.into()));
-        Self { files: Arc::new(files.collect()), additions: Vec::new() }
+        Self { files: Arc::new(files.collect()), ..Self::default() }
     }
 }
 
@@ -87,11 +93,36 @@ impl Library {
         self.additions.iter().filter_map(|addition| addition.downcast_ref())
     }
 
+    /// Makes it read these texts in place of the files at their locations.
+    #[must_use]
+    pub fn with_copies(mut self, copies: impl IntoIterator<Item = (Location, Arc<SourceFile>)>) -> Self {
+        Arc::make_mut(&mut self.copies).extend(copies);
+        self
+    }
+
+    fn copy(&self, location: &Location) -> Option<&Arc<SourceFile>> {
+        self.copies.iter().find(|(own, _)| own == location).map(|(_, file)| file)
+    }
+
+    /// The same library, which keeps each file that it reads.
+    pub fn recording(&self) -> Self {
+        Self { recorded: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// The files that it has read since the last call, each once.
+    pub fn take_recorded(&self) -> Files {
+        self.recorded
+            .iter()
+            .flat_map(|files| std::mem::take(&mut *files.lock().unwrap_or_else(PoisonError::into_inner)))
+            .collect()
+    }
+
     pub fn has(&self, location: &Location) -> bool {
-        match location {
-            Location::Disk(path) => path.is_file(),
-            Location::Bundled(path) => self.files.contains_key(path),
-        }
+        self.copy(location).is_some()
+            || match location {
+                Location::Disk(path) => path.is_file(),
+                Location::Bundled(path) => self.files.contains_key(path),
+            }
     }
 
     /// The metamodel that the file at `from` names.
@@ -120,7 +151,7 @@ impl Library {
     }
 
     fn bundled(&self, path: PathBuf) -> Option<Location> {
-        self.files.contains_key(&path).then_some(Location::Bundled(path))
+        Some(Location::Bundled(path)).filter(|location| self.has(location))
     }
 
     fn find(&self, name: &str, from: &Location, what: &str, around: (&str, &str)) -> Result<Location> {
@@ -128,8 +159,8 @@ impl Library {
             return Ok(from.sibling(name));
         }
         let path = PathBuf::from([around.0, name, around.1].concat());
-        if self.files.contains_key(&path) {
-            return Ok(Location::Bundled(path));
+        if let Some(location) = self.bundled(path) {
+            return Ok(location);
         }
         let names = self
             .files
@@ -141,6 +172,18 @@ impl Library {
     }
 
     pub fn read(&self, location: &Location) -> Result<Arc<SourceFile>> {
+        let file =
+            self.copy(location).map_or_else(|| self.read_original(location), |copy| Ok(copy.clone()))?;
+        if let Some(files) = &self.recorded {
+            let mut files = files.lock().unwrap_or_else(PoisonError::into_inner);
+            if files.iter().all(|(other, _)| other != location) {
+                files.push((location.clone(), file.clone()));
+            }
+        }
+        Ok(file)
+    }
+
+    fn read_original(&self, location: &Location) -> Result<Arc<SourceFile>> {
         let text = match location {
             Location::Disk(path) => read_limited(path),
             Location::Bundled(path) => self.files.get(path).cloned().ok_or(io::ErrorKind::NotFound.into()),

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 /// The most bytes that are counted to find a column, as compact JSON has one long line.
 const BLOCK: usize = 4096;
 
+#[derive(Debug)]
 pub struct SourceFile {
     pub name: String,
     pub text: String,

@@ -1,7 +1,7 @@
 //! The functions that only rules have.
 
-use super::Evaluator;
 use super::operand::{Operand, Thunk, thunk};
+use super::{Evaluator, Outcome};
 use crate::expr::GraphFunction;
 use crate::ids::Direction;
 use crate::text::{Diagnostic, Span};
@@ -23,13 +23,23 @@ pub fn compile(function: GraphFunction, arguments: Vec<Operand<Value>>, span: Sp
             return Ok(Value::Unit);
         }
         let start = evaluator.push_all(&arguments)?;
-        let result = evaluator.on_stack(function, start);
-        evaluator.pop_to(start);
-        result.map_err(|error| evaluator.raise(error.at(&span)))
+        evaluator.call_on_stack(function, start, &span)
     })
 }
 
 impl Evaluator {
+    /// Calls the function with what is on the stack from `start`, and takes that off.
+    pub(super) fn call_on_stack(
+        &mut self,
+        function: GraphFunction,
+        start: usize,
+        span: &Span,
+    ) -> Outcome<Value> {
+        let result = self.on_stack(function, start);
+        self.pop_to(start);
+        result.map_err(|error| self.raise(error.at(span)))
+    }
+
     #[inline(never)]
     fn on_stack(&mut self, function: GraphFunction, start: usize) -> Result<Value, Diagnostic> {
         use GraphFunction as F;
@@ -43,12 +53,12 @@ impl Evaluator {
             F::Rank => Value::Int(graph.serial(first.as_node()) as i64),
             F::Position => Value::Int(graph.position(first.as_edge()).into()),
             F::End(direction) => Value::Node(graph.far_end(first.as_edge(), direction)),
-            F::Degree(edge, way) | F::Neighbours(edge, way)
-                if !graph.metamodel().end_types(edge, way).contains(graph.type_of(first.as_node())) =>
-            {
-                if matches!(function, F::Degree(..)) { Value::Int(0) } else { Value::list([]) }
+            F::Degree(edge, direction) => {
+                Value::Int(graph.degree_if_any(first.as_node(), edge, direction).into())
             }
-            F::Degree(edge, direction) => Value::Int(graph.degree(first.as_node(), edge, direction).into()),
+            F::Neighbours(edge, way) if graph.degree_if_any(first.as_node(), edge, way) == 0 => {
+                Value::list([])
+            }
             F::Neighbours(edge, direction) => {
                 Value::list(graph.neighbours(first.as_node(), edge, direction).map(Value::Node))
             }

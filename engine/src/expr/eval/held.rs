@@ -1,35 +1,32 @@
-//! Runs code that the model holds, compiling it once for each shape of its scope.
+//! Runs code that the model holds.
 
 use super::operand::{Native, Operand, Thunk, thunk};
-use super::routines::Body;
+use super::versions::{Callee, address};
 use super::{Evaluator, Location, Outcome};
-use crate::expr::{AttributeOf, Expr, HeldCall, Holder, Kind, Routine, compile_held};
+use crate::expr::sites::Operation;
+use crate::expr::{AttributeOf, Expr, HeldCall, Holder, Kind, Routine, Site};
+use crate::graph::Cell;
 use crate::ids::{Element, Register};
 use crate::text::Span;
 use crate::value::{Code, Shape, Signature, Type, Value};
 use internment::Intern;
-use rustc_hash::FxHashMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
-/// Compiled code, by the address of its text.
-#[derive(Default)]
-pub(super) struct Cache(FxHashMap<usize, Entry>);
-
-struct Entry {
-    /// Keeps the address from being used again.
-    _code: Code,
-    /// Its value, if it is a constant in every scope.
-    constant: Option<Value>,
-    versions: Vec<Rc<Version>>,
+/// What a call comes to, where that is known without its records and arguments.
+pub enum Foreseen<'a> {
+    Value(&'a Value),
+    /// Its last argument, the record to fill in, as it is.
+    Unfilled,
+    /// It has to be run. This tells the code from any other.
+    Nothing(usize),
 }
 
-/// The code for one shape of its scope.
-struct Version {
-    /// Of the records in scope, and of the record to fill in.
-    shapes: Vec<Option<Shape>>,
-    routine: Rc<Routine>,
-    body: Body,
+/// A record that printed code puts in the scope of a call.
+pub enum Lent<'a> {
+    Stored(Cell),
+    Own(&'a mut Value),
+    /// The same as the one at this index.
+    Again(usize),
 }
 
 /// Where a call finds a record.
@@ -46,46 +43,110 @@ struct Call {
     code: Operand<Value>,
     records: Vec<Source>,
     arguments: Vec<Operand<Value>>,
-    fills_in: bool,
     span: Span,
 }
 
-fn address(code: &Code) -> usize {
-    Arc::as_ptr(&code.0).addr()
+impl HeldCall {
+    /// Whether its code is at hand without a computation, so that its result may be [`Foreseen`].
+    pub fn has_stored_code(&self) -> bool {
+        !matches!(Operand::<Value>::new(&self.code), Operand::Computed(_))
+    }
 }
 
 pub fn compile<T: Native>(call: &HeldCall) -> Thunk<T> {
     let call = Call::new(call);
     thunk(move |evaluator| {
-        let Some(code) = call.code.peek(evaluator).map(Value::as_code) else {
+        let Some(code) = call.code.peek(evaluator) else {
             let code = call.code.get(evaluator)?;
-            return call.run(evaluator, address(code.as_code()), Some(&code));
+            return call.run(evaluator, Evaluator::address(&code), &|_| code.clone());
         };
-        match (code.0.text.is_empty(), call.signature.result, call.arguments.last()) {
-            (true, Type::Unit, _) => Ok(T::of(&Value::Unit)),
-            (true, Type::AnyRecord, Some(template)) => template.get(evaluator).map(T::from_value),
-            _ => match evaluator.compiled.0.get(&address(code)) {
-                Some(Entry { constant: Some(value), .. }) => Ok(T::of(value)),
-                _ => call.run(evaluator, address(code), None),
-            },
+        match evaluator.foresee(code.as_code(), call.signature.result) {
+            Foreseen::Value(value) => Ok(T::of(value)),
+            Foreseen::Unfilled => call.arguments[call.arguments.len() - 1].get(evaluator).map(T::from_value),
+            Foreseen::Nothing(address) => call
+                .run(evaluator, address, &|evaluator| call.code.peek(evaluator).cloned().unwrap_or_default()),
         }
     })
 }
 
 impl Evaluator {
+    /// What tells this code from any other, for as long as it is there.
+    #[inline(always)]
+    pub fn address(code: &Value) -> usize {
+        address(code.as_code())
+    }
+
+    /// `result` is that of the code's signature.
+    #[inline(always)]
+    pub fn foresee(&self, code: &Code, result: Type) -> Foreseen<'_> {
+        match (code.0.text.is_empty(), result) {
+            (true, Type::Unit) => Foreseen::Value(&Value::Unit),
+            (true, Type::AnyRecord) => Foreseen::Unfilled,
+            _ => self.constant_of(code).map_or(Foreseen::Nothing(address(code)), Foreseen::Value),
+        }
+    }
+
     /// The code of a call, typed for the records that it is given now, and their shapes.
     pub fn compile(&mut self, call: &HeldCall) -> Outcome<(Rc<Routine>, Vec<Shape>)> {
         let (start, call) = (self.stack.len(), Call::new(call));
         let code = call.code.get(self)?;
-        let version =
-            call.prepare(self).and_then(|_| call.version(self, address(code.as_code()), Some(&code)));
+        let version = call
+            .prepare(self)
+            .and_then(|_| self.version(&call.callee(Self::address(&code), &|_| code.clone())));
         self.pop_to(start);
-        version.map(|version| (version.routine.clone(), whole(&version.shapes)))
+        version.map(|version| (version.routine.clone(), version.shapes()))
     }
-}
 
-fn whole(shapes: &[Option<Shape>]) -> Vec<Shape> {
-    shapes.iter().map(|shape| shape.unwrap_or_else(|| Shape::new(Vec::new()))).collect()
+    /// Makes the call at `site` for printed code, which has evaluated all that it is given.
+    #[inline]
+    pub fn run_held<const N: usize>(
+        &mut self,
+        site: &Site,
+        address: usize,
+        code: &dyn Fn(&Evaluator) -> Value,
+        records: &mut [Lent<'_>],
+        arguments: [Value; N],
+    ) -> Outcome<Value> {
+        let start = self.lend(records);
+        self.stack.extend(arguments);
+        self.run_lent(site, address, code, records, [start, self.stack.len() - N])
+    }
+
+    /// Sets the scope, and returns where the records that are on the stack start.
+    #[inline(never)]
+    fn lend(&mut self, records: &mut [Lent<'_>]) -> usize {
+        let start = self.stack.len();
+        for (index, record) in (0..self.scope.len()).zip(records) {
+            self.scope[index] = match record {
+                Lent::Stored(cell) => Location::Graph(*cell),
+                Lent::Again(earlier) => self.scope[*earlier],
+                Lent::Own(value) => {
+                    self.stack.push(std::mem::take(value));
+                    Location::Stack(self.stack.len() - 1)
+                }
+            };
+        }
+        start
+    }
+
+    #[inline(never)]
+    fn run_lent(
+        &mut self,
+        site: &Site,
+        address: usize,
+        code: &dyn Fn(&Evaluator) -> Value,
+        records: &mut [Lent<'_>],
+        [start, arguments]: [usize; 2],
+    ) -> Outcome<Value> {
+        let Operation::Run(signature) = site.operation else { unreachable!("it was printed from a call") };
+        let version = self.version(&Callee { signature, span: &site.span, address, code });
+        let result = version.and_then(|version| version.body.enter(self, arguments));
+        let owners =
+            records.iter_mut().filter_map(|it| if let Lent::Own(value) = it { Some(value) } else { None });
+        owners.zip(&mut self.stack[start..]).for_each(|(owner, value)| std::mem::swap(*owner, value));
+        self.pop_to(start);
+        result
+    }
 }
 
 impl Call {
@@ -103,18 +164,26 @@ impl Call {
             code: Operand::new(&call.code),
             records: call.records.iter().map(source).collect(),
             arguments: Operand::all(&call.arguments),
-            fills_in: call.signature.result == Type::AnyRecord,
             span: call.code.span.clone(),
         }
     }
 
-    /// `code` is given if it was computed, and so cannot be read again.
+    #[inline(always)]
+    fn callee<'a>(&'a self, address: usize, code: &'a dyn Fn(&Evaluator) -> Value) -> Callee<'a> {
+        Callee { signature: self.signature, span: &self.span, address, code }
+    }
+
     #[inline(never)]
-    fn run<T: Native>(&self, evaluator: &mut Evaluator, address: usize, code: Option<&Value>) -> Outcome<T> {
+    fn run<T: Native>(
+        &self,
+        evaluator: &mut Evaluator,
+        address: usize,
+        code: &dyn Fn(&Evaluator) -> Value,
+    ) -> Outcome<T> {
         let start = evaluator.stack.len();
-        let result = self
-            .prepare(evaluator)
-            .and_then(|arguments| self.version(evaluator, address, code)?.body.enter(evaluator, arguments));
+        let result = self.prepare(evaluator).and_then(|arguments| {
+            evaluator.version(&self.callee(address, code))?.body.enter(evaluator, arguments)
+        });
         evaluator.pop_to(start);
         result.map(T::from_value)
     }
@@ -144,58 +213,5 @@ impl Call {
             };
         }
         Ok(arguments)
-    }
-
-    #[inline(always)]
-    fn shape(&self, evaluator: &Evaluator, index: usize) -> Option<Shape> {
-        let in_scope = evaluator.scope.get(index).filter(|_| index < self.records.len());
-        in_scope
-            .map(|location| evaluator.at(*location))
-            .or_else(|| evaluator.stack.last())?
-            .as_record()
-            .shape_if_any()
-    }
-
-    #[inline(always)]
-    fn version(
-        &self,
-        evaluator: &mut Evaluator,
-        address: usize,
-        code: Option<&Value>,
-    ) -> Outcome<Rc<Version>> {
-        for version in evaluator.compiled.0.get(&address).map_or(&[][..], |entry| &entry.versions) {
-            if version.shapes.iter().enumerate().all(|(index, shape)| *shape == self.shape(evaluator, index))
-            {
-                return Ok(version.clone());
-            }
-        }
-        self.compile_version(evaluator, code)
-    }
-
-    #[cold]
-    fn compile_version(&self, evaluator: &mut Evaluator, code: Option<&Value>) -> Outcome<Rc<Version>> {
-        let code = code.map_or_else(|| self.code.get(evaluator), |code| Ok(code.clone()))?;
-        let (code, count) = (code.as_code(), self.records.len() + usize::from(self.fills_in));
-        let shapes: Vec<_> = (0..count).map(|index| self.shape(evaluator, index)).collect();
-        let routine = compile_held(code, &self.signature, &whole(&shapes)).map_err(|mut error| {
-            if code.is_blank() {
-                // Code that was left out has no place of its own.
-                error.span =
-                    Some(if code.0.span.range().is_empty() { &self.span } else { &code.0.span }.clone());
-                error.message =
-                    format!("this code is blank, but must give {}", self.signature.result.describe());
-                error.hint = Some("write an expression, or leave the key out if it has a default".into());
-            }
-            evaluator.raise(error)
-        })?;
-        // A name such as `E` is a constant only where no variable hides it.
-        let constant = match &routine.body.kind {
-            Kind::Constant(value) if !code.0.text.contains(char::is_uppercase) => Some(value.clone()),
-            _ => None,
-        };
-        let version = Rc::new(Version { shapes, body: Body::new(&routine), routine: Rc::new(routine) });
-        let new = || Entry { _code: code.clone(), constant, versions: Vec::new() };
-        evaluator.compiled.0.entry(address(code)).or_insert_with(new).versions.push(version.clone());
-        Ok(version)
     }
 }

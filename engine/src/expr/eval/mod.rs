@@ -6,13 +6,18 @@
 mod graph;
 mod held;
 mod operand;
+mod printed;
 mod routines;
 mod scalars;
 mod statements;
 mod values;
+mod versions;
 
+pub use held::{Foreseen, Lent};
 pub use operand::{Native, Operand, Thunk};
+pub use printed::{Field, OrRaise};
 pub(super) use routines::Body;
+pub use versions::{PrintedCode, Version};
 
 use super::{AttributeOf, Expr, Formula, Holder, Kind};
 use crate::graph::Cell;
@@ -73,9 +78,9 @@ pub struct Evaluator {
     /// Where the locals of the innermost routine start in `stack`.
     base: usize,
     scope: [Location; 8],
-    budget: Budget,
+    pub budget: Budget,
     jump: Jump,
-    compiled: held::Cache,
+    compiled: versions::Cache,
     /// [`Shape::single`] of each type so far, as making a shape takes a lock.
     single_shapes: FxHashMap<Type, Shape>,
 }
@@ -96,7 +101,7 @@ impl Evaluator {
             scope: [Location::Stack(0); 8],
             budget: Budget::default(),
             jump: Jump::default(),
-            compiled: held::Cache::default(),
+            compiled: versions::Cache::default(),
             single_shapes: FxHashMap::default(),
         }
     }

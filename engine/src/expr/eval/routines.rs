@@ -2,7 +2,7 @@
 
 use super::operand::{Operand, Thunk, thunk};
 use super::{Evaluator, Jump, Outcome, statements};
-use crate::expr::{Function, Routine};
+use crate::expr::{Function, PrintedFormula, Routine, Sites};
 use crate::text::Span;
 use crate::value::{Type, Value};
 use std::sync::Arc;
@@ -17,6 +17,7 @@ pub struct Body {
 enum Code {
     Statements(Thunk<()>),
     Value(Operand<Value>),
+    Printed(PrintedFormula<Value>, Arc<Sites>),
 }
 
 impl Body {
@@ -30,13 +31,15 @@ impl Body {
         Self { variables: routine.locals.len() - routine.parameters, code }
     }
 
+    /// The variables of printed code are its own.
+    pub(super) fn printed(function: PrintedFormula<Value>, sites: Arc<Sites>) -> Self {
+        Self { variables: 0, code: Code::Printed(function, sites) }
+    }
+
     /// Runs a whole piece of code, with a budget of its own. Its arguments are on the stack from `start`.
     #[inline(always)]
     pub(super) fn enter(&self, evaluator: &mut Evaluator, start: usize) -> Outcome<Value> {
-        let outer = std::mem::take(&mut evaluator.budget);
-        let result = self.run(evaluator, start);
-        evaluator.budget = outer;
-        result
+        evaluator.with_budget(|evaluator| self.run(evaluator, start))
     }
 
     #[inline(always)]
@@ -48,6 +51,7 @@ impl Body {
         let result = match &self.code {
             Code::Statements(statements) => statements(evaluator).map(|()| Value::Unit),
             Code::Value(value) => value.get(evaluator),
+            Code::Printed(function, sites) => function(evaluator, sites),
         };
         evaluator.pop_to(start);
         evaluator.base = outer;

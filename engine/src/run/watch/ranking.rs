@@ -3,6 +3,7 @@
 use super::RANKING_COST;
 use super::leads::Leads;
 use crate::expr::Outcome;
+use crate::graph::SortKey;
 use crate::ids::Register;
 use crate::pattern::{Matcher, Matches, Order, Plan, Search, compare_key};
 use crate::rules::Rewrite;
@@ -40,12 +41,26 @@ impl PartialEq for Key {
 
 impl Eq for Key {}
 
+/// A number that sorts as the keys do, or is level. It settles most comparisons without a look at them.
+fn prefix(keys: &[Key]) -> u64 {
+    match keys.first() {
+        Some(Key(Value::Str(text), descending)) => {
+            let start =
+                u64::from_be_bytes(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)));
+            if *descending { !start } else { start }
+        }
+        None | Some(Key(Value::List(_), _)) => 0,
+        Some(Key(number, descending)) => SortKey { slot: 0, descending: *descending }.encode(number),
+    }
+}
+
 pub(super) struct Ranking {
     /// Those that a row fills.
     registers: Range<usize>,
     /// Those of them that a lead can name.
     anchors: Vec<Register>,
-    sorted: indexset::BTreeSet<(Rc<[Key]>, Row)>,
+    /// Each after its [`prefix`].
+    sorted: indexset::BTreeSet<(u64, Rc<[Key]>, Row)>,
     keys: FxHashMap<Row, Rc<[Key]>>,
     by_anchor: BTreeSet<(Register, u32, Row)>,
 }
@@ -99,7 +114,7 @@ impl Ranking {
         for &anchor in &self.anchors {
             self.by_anchor.remove(&(anchor, row[anchor.index() - self.registers.start], row.clone()));
         }
-        self.keys.remove(&row).map(|keys| self.sorted.remove(&(keys, row)));
+        self.keys.remove(&row).map(|keys| self.sorted.remove(&(prefix(&keys), keys, row)));
     }
 
     /// False if it cannot. If code fails, it is left to a plain search to say so.
@@ -158,7 +173,7 @@ impl Ranking {
         self.by_anchor
             .extend(self.anchors.iter().map(|&at| (at, evaluator.registers[at.index()], row.clone())));
         self.keys.insert(row.clone(), keys.clone());
-        self.sorted.insert((keys, row));
+        self.sorted.insert((prefix(&keys), keys, row));
         Ok(true)
     }
 
@@ -177,7 +192,7 @@ impl Ranking {
 
     fn matches_in(&self, ranks: Range<usize>, matcher: &mut Matcher, plan: &Plan) -> Outcome<Matches> {
         let mut matches = matcher.no_matches(plan);
-        for (_, row) in ranks.filter_map(|rank| self.sorted.get_index(rank)) {
+        for (.., row) in ranks.filter_map(|rank| self.sorted.get_index(rank)) {
             self.load(row, matcher, plan)?;
             matches.push(&matcher.evaluator);
         }
@@ -187,7 +202,7 @@ impl Ranking {
     /// Puts the match that a plain search would take in the registers, by the same draw.
     pub fn take_first(&self, matcher: &mut Matcher, rewrite: &Rewrite) -> Outcome<bool> {
         let (plan, count) = (&rewrite.plan, self.sorted.len());
-        let Some((_, first)) = self.sorted.first() else { return Ok(false) };
+        let Some((.., first)) = self.sorted.first() else { return Ok(false) };
         if count == 1 || !matches!(plan.pattern.order, Order::Random) {
             return self.load(first, matcher, plan).map(|()| true);
         }
@@ -200,7 +215,7 @@ impl Ranking {
 
     /// Matches with the same nodes are in the order of their edges' positions, which no key holds.
     fn load_by_ids(&self, rank: usize, matcher: &mut Matcher, plan: &Plan) -> Outcome<()> {
-        let keys_at = |rank| self.sorted.get_index(rank).map(|(keys, _)| keys);
+        let keys_at = |rank| self.sorted.get_index(rank).map(|(prefix, keys, _)| (prefix, keys));
         let is_level = |other: &usize| keys_at(*other) == keys_at(rank);
         let start = rank - (0..rank).rev().take_while(is_level).count();
         let level = self.matches_in(start..rank + (rank..).take_while(is_level).count(), matcher, plan)?;

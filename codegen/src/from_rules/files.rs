@@ -1,0 +1,145 @@
+//! The files that an exported program carries: all that loading its formalism and its model reads.
+
+use crate::Package;
+use crate::rust::words;
+use graphwright_driver::fingerprint;
+use graphwright_engine::Formalism;
+use graphwright_engine::model::{Detail, Model};
+use graphwright_engine::text::{Diagnostics, Location, SourceFile};
+use graphwright_engine::value::Type;
+use graphwright_runtime::document::Format;
+use graphwright_runtime::{Data, ToData};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The model that an export is made for.
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    /// The program carries this YAML or JSON file, and runs it unless it is given another.
+    File(&'a Path),
+    /// The same for a model that no such file holds.
+    State(&'a Model),
+    /// The program has the code of this file, but must be given a model. Its parameters are those of the rule files.
+    CodeOf(&'a Path),
+}
+
+type Files = Vec<(Location, Arc<SourceFile>)>;
+
+pub struct Carried {
+    metamodel: Location,
+    rules: Vec<Location>,
+    files: Files,
+    model: Option<(Location, Files)>,
+    parameters: Data,
+}
+
+impl Carried {
+    /// Loads everything again, as the program will, from paths that do not depend on where it is run.
+    /// The model is left out if it holds no code.
+    pub fn record(
+        given: &Formalism,
+        start: Start<'_>,
+    ) -> Result<(Self, Formalism, Option<Model>), Diagnostics> {
+        let state = Location::Disk("/exported/model.json".into());
+        let mut library = given.metamodel.library.recording();
+        let location = match start {
+            Start::File(path) | Start::CodeOf(path) => Location::Disk(path.into()).canonical(),
+            Start::State(model) => {
+                let mut text = Vec::new();
+                model.write(&mut text, Format::Json, Detail::Brief, None)?;
+                library = library.with_copies([(
+                    state.clone(),
+                    SourceFile::new("model.json", String::from_utf8_lossy(&text)),
+                )]);
+                state
+            }
+        };
+        let metamodel = given.metamodel.own_document().location.canonical();
+        let rules: Vec<_> = given.extra_rules().iter().map(Location::canonical).collect();
+        let mut formalism = Formalism::read(library.document(&metamodel)?, &rules, &library)?;
+        if formalism.target().is_some() {
+            // The model of a transformation is first checked by its own formalism.
+            Formalism::read(library.document(&metamodel)?, &[], &library)?;
+        }
+        let files = named_as(library.take_recorded(), given, None);
+        let is_carried = !matches!(start, Start::CodeOf(_));
+        let holds_code = formalism.metamodel.attributes.iter().any(|it| matches!(it.ty, Type::Code(_)));
+        let model = (is_carried || holds_code).then(|| formalism.read_own_model(&location)).transpose()?;
+        let mut model_files = library.take_recorded();
+        model_files.retain(|(own, _)| files.iter().all(|(other, _)| own != other));
+        let path = if let Start::File(path) = start { Some(path) } else { None };
+        let is_set =
+            |(name, value): &(&String, &(_, _))| is_carried && formalism.rules.parameters[*name].1 != value.1;
+        let parameters =
+            Data::map(given.rules.parameters.iter().filter(is_set).map(|(name, it)| (name, it.1.to_data())));
+        formalism.rules.parameters = given.rules.parameters.clone();
+        let carried_model = is_carried.then(|| (location, named_as(model_files, given, path)));
+        Ok((
+            Self { metamodel, rules, files, model: carried_model, parameters },
+            formalism,
+            model.filter(|_| holds_code),
+        ))
+    }
+
+    /// Adds the files, and the library that lists them.
+    pub fn add_to(&self, package: &mut Package) {
+        let model_files = self.model.iter().flat_map(|(_, files)| files);
+        if self.files.iter().chain(model_files).any(|(_, file)| words_start(&file.text, "ode_")) {
+            package.add_numerics_to_engine();
+        }
+        let model = match &self.model {
+            Some((location, files)) => {
+                format!("Some(({}, &[{}\n    ]))", origin(location), listed(files, "model", package))
+            }
+            None => "None".into(),
+        };
+        let fields = [
+            format!("metamodel: {}", origin(&self.metamodel)),
+            format!("rules: &[{}]", self.rules.iter().map(origin).collect::<Vec<_>>().join(", ")),
+            format!("files: &[{}\n    ]", listed(&self.files, "formalism", package)),
+            format!("fingerprint: {:#x}", fingerprint(self.files.iter().map(|(_, file)| file.text.as_str()))),
+            format!("parameters: {:?}", self.parameters.to_json().to_string()),
+            format!("model: {model}"),
+        ];
+        let fields: String = fields.iter().map(|field| format!("    {field},\n")).collect();
+        package
+            .add("src/lib.rs", include_str!("../../crate/from_rules/lib.rs.in").replace("FIELDS\n", &fields));
+    }
+}
+
+/// The files under the names that messages about the `given` formalism, and the model at `path`, have.
+fn named_as(files: Files, given: &Formalism, path: Option<&Path>) -> Files {
+    let rename = |(location, file): (Location, Arc<SourceFile>)| {
+        let mut paths = given.files().chain(path);
+        match paths.find(|path| Location::Disk(path.into()).canonical() == location) {
+            Some(path) => (location, SourceFile::new(path.display().to_string(), file.text.as_str())),
+            None => (location, file),
+        }
+    };
+    files.into_iter().map(rename).collect()
+}
+
+fn origin(location: &Location) -> String {
+    match location {
+        Location::Disk(path) => format!("Origin::Disk({:?})", path.to_string_lossy()),
+        Location::Bundled(path) => format!("Origin::Bundled({:?})", path.to_string_lossy()),
+    }
+}
+
+/// Adds the files to a folder of the package, and returns their entries in the library.
+fn listed(files: &Files, folder: &str, package: &mut Package) -> String {
+    let entry = |(index, (location, file)): (usize, &(Location, Arc<SourceFile>))| {
+        let name = Path::new(&file.name);
+        let [stem, ending] = [name.file_stem(), name.extension()]
+            .map(|it| words(&it.unwrap_or_default().to_string_lossy()).join("-"));
+        let path = format!("{folder}/{}-{stem}.{ending}", index + 1);
+        package.add(&path, file.text.as_str());
+        format!("\n        File({}, {:?}, include_str!(\"../{path}\")),", origin(location), file.name)
+    };
+    files.iter().enumerate().map(entry).collect()
+}
+
+/// Whether a word of the text starts so.
+fn words_start(text: &str, start: &str) -> bool {
+    text.match_indices(start).any(|(at, _)| !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_'))
+}
