@@ -60,11 +60,18 @@ fn beyond_set_up(
 ) -> Result<(f64, Json)> {
     // An end time stays, since a model with equations does not start without one.
     let end = flags.windows(2).find(|pair| pair[0] == "--until").unwrap_or_default();
-    let set_up = [end, &["--max-steps", set_up_steps]].concat();
+    beyond(run, flags, &[end, &["--max-steps", set_up_steps]].concat())
+}
+
+fn beyond(
+    run: impl Fn(&[&str]) -> Result<(f64, Json)>,
+    flags: &[&str],
+    set_up: &[&str],
+) -> Result<(f64, Json)> {
     // This also builds a native program.
-    let mut report = run(&set_up)?.1;
+    let mut report = run(set_up)?.1;
     let seconds = median(|| {
-        let (whole, loading) = (run(flags)?, run(&set_up)?.0);
+        let (whole, loading) = (run(flags)?, run(set_up)?.0);
         report = whole.1;
         Ok(whole.0 - loading)
     })?;
@@ -134,6 +141,13 @@ impl Harness {
     pub fn run(&self, model: &str, mode: Mode, flags: &[&str], set_up_steps: &str) -> Result<(f64, Json)> {
         let command = [&["run", model][..], if mode == Mode::Native { &["--native"] } else { &[] }].concat();
         beyond_set_up(|flags| self.graphwright(&[&command, flags].concat()), flags, set_up_steps)
+    }
+
+    /// The seconds that `main` takes beyond the program `build`, and its report.
+    pub fn run_beyond_build(&self, model: &str, mode: Mode, flags: &[&str]) -> Result<(f64, Json)> {
+        let command =
+            [&["run", model][..], flags, if mode == Mode::Native { &["--native"] } else { &[] }].concat();
+        beyond(|flags| self.graphwright(&[&command, flags].concat()), &[], &["--program", "build"])
     }
 
     /// Exports a model, builds it in the scratch folder `builds`, and returns the program.

@@ -6,6 +6,8 @@ mod devs;
 mod harness;
 mod models;
 mod peers;
+mod rewriting;
+mod shapes;
 mod x;
 
 use harness::{Harness, Mode, Result, expect, median};
@@ -15,7 +17,7 @@ use models::Line;
 type Unit = (&'static str, f64);
 type Workload = fn(&Harness) -> Result<()>;
 
-const WORKLOADS: [(&str, Workload); 11] = [
+const WORKLOADS: &[(&str, Workload)] = &[
     ("staggered line", staggered_line),
     ("synchronous line", synchronous_line),
     ("phold", devs::phold),
@@ -25,8 +27,10 @@ const WORKLOADS: [(&str, Workload); 11] = [
     ("continuous X", x::continuous),
     ("queue", queue),
     ("start", start),
-    ("sierpinski", sierpinski),
-    ("mutex", mutex),
+    ("sierpinski", rewriting::sierpinski),
+    ("mutex", rewriting::mutex),
+    ("shapes", rewriting::shapes),
+    ("petri", rewriting::petri),
 ];
 
 fn main() -> Result<()> {
@@ -120,33 +124,5 @@ fn start(harness: &Harness) -> Result<()> {
         let seconds = median(|| Ok(harness.graphwright(&[verb, "models/deg/machines.yaml"])?.0))?;
         row(&format!("`{verb}` figure 7, with loading"), "rules", seconds, ("the limit", 0.030), "1");
     }
-    Ok(())
-}
-
-fn sierpinski(harness: &Harness) -> Result<()> {
-    let (seconds, report) =
-        harness.run("models/sierpinski/model.yaml", Mode::Rules, &["--set", "generations=13"], "0")?;
-    expect("the edges", report["edges"].as_u64(), Some(3u64.pow(14)))?;
-    row(
-        "Sierpinski 13",
-        "rules",
-        seconds,
-        ("yardstick", harness.yardstick("rewrite", &["sierpinski", "13"])?),
-        "5",
-    );
-    Ok(())
-}
-
-fn mutex(harness: &Harness) -> Result<()> {
-    let (seconds, report) =
-        harness.run("models/mutex/model.yaml", Mode::Rules, &["--set", "n=1000000"], "0")?;
-    expect("the steps", report["steps"].as_u64(), Some(4_999_999))?;
-    row(
-        "mutex 1,000,000",
-        "rules",
-        seconds,
-        ("yardstick", harness.yardstick("rewrite", &["mutex", "1000000"])?),
-        "6",
-    );
     Ok(())
 }

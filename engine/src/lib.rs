@@ -23,6 +23,9 @@
 //! [`cases`] runs users' tests on one, and [`starter`] begins a new one. [`schema`] describes its files
 //! to editors.
 
+// Some of what the tools need has no other user.
+#![cfg_attr(not(feature = "tools"), allow(dead_code, unused_imports, unused_macros))]
+
 #[cfg(feature = "tools")]
 pub mod cases;
 mod checking;

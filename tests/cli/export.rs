@@ -68,7 +68,7 @@ fn an_export_replaces_its_own_files_but_not_edited_ones() {
 }
 
 #[test]
-fn the_templates_refuse_rules_that_they_do_not_implement() {
+fn the_templates_are_not_used_for_rules_that_they_do_not_implement() {
     let simulator = "rules/deg/simulator.yaml";
     let edits = [
         (simulator, "clock.time + delay", "clock.time + 2 * delay", "`TestTransition` has been edited"),
@@ -92,29 +92,23 @@ fn the_templates_refuse_rules_that_they_do_not_implement() {
         let folder = Folder::with(&[("model.yaml", "metamodel: metamodels/deg.yaml\nnodes: {}")]);
         folder.copy(&["metamodels", "rules"]);
         folder.edit(file, from, to);
-        let errors =
-            folder.run(if reason.is_empty() { 0 } else { 2 }, &["export", "model.yaml", "-o", "out"]);
+        let errors = folder.run(0, &["export", "model.yaml", "-o", "out"]);
         assert!(errors.contains(reason), "{errors}");
+        assert_eq!(folder.list("out/src").contains(&"rules.rs".into()), !reason.is_empty());
     }
-    let extra = [
-        ("rule.yaml", "metamodel: deg\nrules: {DiscardEvent: {}}"),
-        ("check.yaml", "metamodel: deg\nfunctions: fn never() { false }\nchecks: {Any: {where: never()}}"),
-    ];
-    let folder = Folder::with(&extra);
-    assert!(
-        folder
-            .run(2, &["run", MACHINES, "--native", "--rules", "rule.yaml"])
-            .contains("`DiscardEvent` has been edited")
-    );
-    folder.run(0, &["export", MACHINES, "--rules", "check.yaml", "-o", "out"]);
+    let folder = Folder::with(&[(
+        "check.yaml",
+        "metamodel: deg\nfunctions: fn never() { false }\nchecks: {Any: {where: never()}}",
+    )]);
+    assert_eq!(folder.run(0, &["export", MACHINES, "--rules", "check.yaml", "-o", "out"]), "");
     folder.edit("check.yaml", "deg", "devs");
-    folder.run(0, &["export", &in_repository("models/devs/efp.yaml"), "--rules", "check.yaml", "-o", "out"]);
-}
-
-#[test]
-fn a_formalism_without_templates_says_so() {
-    let errors = Folder::with(&[]).run(2, &["run", &in_repository("models/mutex/model.yaml"), "--native"]);
-    assert!(errors.contains("`mutex` has no export templates"), "{errors}");
+    assert_eq!(
+        folder.run(
+            0,
+            &["export", &in_repository("models/devs/efp.yaml"), "--rules", "check.yaml", "-o", "out"]
+        ),
+        ""
+    );
 }
 
 #[test]

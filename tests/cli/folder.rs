@@ -100,9 +100,13 @@ impl Folder {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_graphwright"));
         command.current_dir(&self.0).args(arguments).env("NO_COLOR", "1").env("GRAPHWRIGHT_CACHE", CACHE);
-        // Tests build scores of programs, and run each only briefly.
-        command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "4");
+        Self::unoptimised(&mut command);
         command
+    }
+
+    /// Tests build scores of programs, and run each only briefly.
+    pub fn unoptimised(command: &mut Command) -> &mut Command {
+        command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "4")
     }
 
     /// Runs a command that must end with `status`, and returns its standard error.

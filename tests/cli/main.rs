@@ -20,6 +20,7 @@ mod explain;
 mod export;
 mod faults;
 mod folder;
+mod from_rules;
 mod generated;
 mod hierarchies;
 mod naive_devs;
@@ -27,11 +28,9 @@ mod naive_machine;
 mod new;
 mod numerics;
 mod petri;
-#[path = "../../engine/tests/engine/programs.rs"]
-#[allow(dead_code)]
-mod programs;
 mod render;
 mod repairs;
+mod scaling;
 mod schema;
 mod semantics;
 mod state_machines;
@@ -44,3 +43,17 @@ mod x_discrete;
 mod x_errors;
 mod x_text;
 mod x_views;
+
+/// The generators of the engine's tests.
+#[allow(dead_code)]
+#[path = "../../engine/tests/engine"]
+mod generators {
+    pub mod aggregates;
+    pub mod disturbing;
+    pub mod patterns;
+    pub mod programs;
+    pub mod restructuring;
+    pub mod rules;
+    pub mod world;
+}
+use generators::{aggregates, disturbing, patterns, programs, restructuring, rules, world};

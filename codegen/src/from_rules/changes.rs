@@ -4,7 +4,7 @@ use super::code::CodePrinter;
 use crate::rust::{Printer, scalar_literal};
 use graphwright_engine::expr::Expr;
 use graphwright_engine::rules::{Creation, Rewrite};
-use graphwright_engine::value::Value;
+use graphwright_engine::value::{Type, Value};
 
 const HEAD: &str = "(e: &mut Evaluator, births: &mut Births, k: &Sites) -> Outcome<()>";
 
@@ -13,9 +13,18 @@ impl CodePrinter<'_, '_> {
     pub fn application(&mut self, label: &str, rewrite: &Rewrite) -> String {
         let mut body = self.creations(&rewrite.creation);
         body.extend(rewrite.action.iter().map(|action| self.statements(action)));
-        for (kind, registers) in [("edge", &rewrite.deleted_edges), ("node", &rewrite.deleted_nodes)] {
-            let delete = |&at| format!("e.model.graph.delete_{kind}(e.{kind}({}));", self.register(at));
-            body.extend(registers.iter().map(delete));
+        for &edge in &rewrite.deleted_edges {
+            let Type::Edge(ty) = rewrite.variables[edge.index()].ty else {
+                unreachable!("it was read as an edge")
+            };
+            body += &format!(
+                "e.model.graph.delete_edge_of({}, e.edge({}));",
+                self.module.edge_type(ty),
+                self.register(edge)
+            );
+        }
+        for &node in &rewrite.deleted_nodes {
+            body += &format!("e.model.graph.delete_node(e.node({}));", self.register(node));
         }
         self.define_change(label, &body)
     }

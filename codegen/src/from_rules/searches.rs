@@ -21,8 +21,12 @@ impl CodePrinter<'_, '_> {
                 continue;
             }
             let passes: Vec<_> = [code].into_iter().chain(tests.drain(..)).collect();
-            let (next, rest) = (&passes[0], passes[1..].join(" && "));
-            let test = if rest.is_empty() { rest } else { format!("if !({rest}) {{ continue; }}") };
+            let next = &passes[0];
+            let test = if passes.len() == 1 {
+                String::new()
+            } else {
+                format!("if {} {{ continue; }}", fails(&passes[1..]))
+            };
             inner = format!(
                 "let mut again = resume.is_some(); loop {{ \
                  if resume.is_none_or(|at| at == {at}) {{ resume = None; \
@@ -30,9 +34,10 @@ impl CodePrinter<'_, '_> {
                  {inner} }}"
             );
         }
-        let guard = match tests.join(" && ") {
-            tests if tests.is_empty() => tests,
-            tests => format!("if resume.is_none() && !({tests}) {{ return Ok(false); }}"),
+        let guard = if tests.is_empty() {
+            String::new()
+        } else {
+            format!("if resume.is_none() && ({}) {{ return Ok(false); }}", fails(&tests))
         };
         let head = "(m: &mut Matcher, search: &Search, k: &Sites, mut resume: Option<u16>) -> Outcome<bool>";
         let end = if search.last_choice.is_some() { "Ok(false)" } else { "" };
@@ -119,4 +124,10 @@ impl CodePrinter<'_, '_> {
 
 fn negation(is_wanted: bool) -> &'static str {
     if is_wanted { "" } else { "!" }
+}
+
+/// Code that says whether one of the tests fails.
+fn fails(tests: &[String]) -> String {
+    let negated = |test: &String| test.strip_prefix('!').map_or_else(|| format!("!{test}"), String::from);
+    tests.iter().map(negated).collect::<Vec<_>>().join(" || ")
 }

@@ -18,7 +18,7 @@ impl EdgeList {
 
 /// A method that takes a node and an edge type needs a node that such an edge can end at.
 impl Graph {
-    #[inline]
+    #[inline(always)]
     pub fn edge_type(&self, edge: EdgeId) -> EdgeTypeId {
         self.edges[edge.index()].ty
     }
@@ -75,11 +75,11 @@ impl Graph {
             return walk(self, first, position);
         }
         let ty = self.edge_type(first).index();
-        let (known, at) = self.known_positions[ty];
+        let (known, at) = self.edge_types[ty].known_position;
         let known = edge_at(known).filter(|&known| self.source(known) == node && at as usize <= position);
         let edge = known
             .map_or_else(|| walk(self, first, position), |known| walk(self, known, position - at as usize))?;
-        self.known_positions[ty] = (edge.0, position as u32);
+        self.edge_types[ty].known_position = (edge.0, position as u32);
         Some(edge)
     }
 
@@ -157,7 +157,7 @@ impl Graph {
         let slot = self.edges[edge.index()];
         let first =
             self.lists.get(&self.nodes, slot.ends[0], self.edge_types[slot.ty.index()].slots[0]).first;
-        let (mut at, mut position, known) = (edge.0, 0, &mut self.known_positions[slot.ty.index()]);
+        let (mut at, mut position, known) = (edge.0, 0, &mut self.edge_types[slot.ty.index()].known_position);
         while at != first && at != known.0 {
             (at, position) = (self.edges[at as usize].previous[0], position + 1);
         }
@@ -182,19 +182,15 @@ impl Graph {
         let population = &mut self.edge_types[ty.index()];
         let reused = edge_at(population.free);
         let row = fill_row(&mut self.cells, reused.map(|edge| self.edges[edge.index()].row), values);
-        let ends = ends.map(|node| node.0);
-        let slot = EdgeSlot { ty, alive: true, row, ends, previous: [NONE; 2], next: [NONE; 2] };
-        let edge = if let Some(edge) = reused {
-            population.free = std::mem::replace(&mut self.edges[edge.index()], slot).next[0];
-            edge
-        } else {
-            self.edges.push(slot);
-            EdgeId(self.edges.len() as u32 - 1)
-        };
+        let (edge, ends, slots) =
+            (reused.unwrap_or(EdgeId(self.edges.len() as u32)), [ends[0].0, ends[1].0], population.slots);
         population.resize(1, &mut self.epoch);
-        let slots = population.slots;
-        self.append(edge, 0, slots[0], ends[0]);
-        self.append(edge, 1, slots[1], ends[1]);
+        let previous = [self.append(edge, 0, slots[0], ends[0]), self.append(edge, 1, slots[1], ends[1])];
+        let slot = EdgeSlot { ty, alive: true, row, ends, previous, next: [NONE; 2] };
+        match self.edges.get_mut(edge.index()) {
+            Some(unused) => self.edge_types[ty.index()].free = std::mem::replace(unused, slot).next[0],
+            None => self.edges.push(slot),
+        }
         self.announce_edge(edge, ty, true);
         if self.open_marks > 0 {
             self.journal.push(Change::EdgeCreated {
@@ -207,32 +203,38 @@ impl Graph {
     }
 
     /// Nothing happens to an edge that is gone already.
-    #[inline]
     pub fn delete_edge(&mut self, edge: EdgeId) {
+        self.delete_edge_of(self.edge_type(edge), edge);
+    }
+
+    /// The same for a caller that knows its type.
+    #[inline(always)]
+    pub fn delete_edge_of(&mut self, ty: EdgeTypeId, edge: EdgeId) {
         let slot = self.edges[edge.index()];
         if !slot.alive {
             return;
         }
         if self.open_marks > 0 {
-            self.record_row(slot.row, self.metamodel[slot.ty].defaults.len());
+            if let width @ 1.. = self.edge_types[ty.index()].width {
+                self.record_row(slot.row, width);
+            }
             self.journal.push(Change::EdgeDeleted { edge, slot });
         }
-        self.release_edge(edge);
+        self.release_edge(ty, edge, &slot);
     }
 
-    /// Unlinks an edge and frees its slot.
+    /// Unlinks an edge whose slot is `was`, and frees that.
     #[inline(always)]
-    pub(super) fn release_edge(&mut self, edge: EdgeId) {
-        let was = self.edges[edge.index()];
-        self.announce_edge(edge, was.ty, false);
-        let population = &mut self.edge_types[was.ty.index()];
+    pub(super) fn release_edge(&mut self, ty: EdgeTypeId, edge: EdgeId, was: &EdgeSlot) {
+        self.announce_edge(edge, ty, false);
+        let population = &mut self.edge_types[ty.index()];
         population.resize(-1, &mut self.epoch);
+        population.known_position.0 = NONE;
         let (slots, slot) = (population.slots, &mut self.edges[edge.index()]);
         slot.alive = false;
         slot.next[0] = std::mem::replace(&mut population.free, edge.0);
-        self.unlink(edge, 0, slots[0], &was);
-        self.unlink(edge, 1, slots[1], &was);
-        self.known_positions[was.ty.index()].0 = NONE;
+        self.unlink(edge, 0, slots[0], was);
+        self.unlink(edge, 1, slots[1], was);
     }
 
     /// Puts the edge that was released last back between its neighbours.
@@ -243,23 +245,22 @@ impl Graph {
         for (side, list) in population.slots.into_iter().enumerate() {
             self.relink(edge, side, list, &slot);
         }
-        self.known_positions[slot.ty.index()].0 = NONE;
+        self.edge_types[slot.ty.index()].known_position.0 = NONE;
         self.announce_edge(edge, slot.ty, true);
     }
 
-    /// Adds one end of an edge, which has no `next` there, to the end of a node's list.
+    /// Adds one end of an edge to the end of a node's list, and returns the `previous` that it must get there.
     #[inline(always)]
-    pub(super) fn append(&mut self, edge: EdgeId, side: usize, list: u16, node: u32) {
+    pub(super) fn append(&mut self, edge: EdgeId, side: usize, list: u16, node: u32) -> u32 {
         let list = self.lists.get_mut(&self.nodes, node, list);
         list.len += 1;
-        let mut last = edge.0;
         if list.first == NONE {
             list.first = edge.0;
-        } else {
-            last = std::mem::replace(&mut self.edges[list.first as usize].previous[side], edge.0);
-            self.edges[last as usize].next[side] = edge.0;
+            return edge.0;
         }
-        self.edges[edge.index()].previous[side] = last;
+        let last = std::mem::replace(&mut self.edges[list.first as usize].previous[side], edge.0);
+        self.edges[last as usize].next[side] = edge.0;
+        last
     }
 
     /// Takes one end of an edge out of the list in which `slot` has it.
@@ -268,15 +269,16 @@ impl Graph {
         let (previous, next) = (slot.previous[side], slot.next[side]);
         let list = self.lists.get_mut(&self.nodes, slot.ends[side], list);
         list.len -= 1;
+        if list.len == 0 {
+            return list.first = NONE;
+        }
         if list.first == edge.0 {
             list.first = next;
         } else {
             self.edges[previous as usize].next[side] = next;
         }
         let follower = if next == NONE { list.first } else { next };
-        if follower != NONE {
-            self.edges[follower as usize].previous[side] = previous;
-        }
+        self.edges[follower as usize].previous[side] = previous;
     }
 
     /// Undoes [`Graph::unlink`].

@@ -49,12 +49,14 @@ pub(super) enum Change {
 pub struct Mark(usize);
 
 impl Graph {
+    #[inline]
     pub fn mark(&mut self) -> Mark {
         self.open_marks += 1;
         Mark(self.journal.len())
     }
 
     /// Keeps the changes since the mark, unless an outer mark is rolled back.
+    #[inline]
     pub fn commit(&mut self, _: Mark) {
         self.open_marks -= 1;
         if self.open_marks == 0 {
@@ -113,8 +115,8 @@ impl Graph {
     }
 
     #[inline(never)]
-    pub(super) fn record_row(&mut self, row: u32, width: usize) {
-        for index in row..row + width as u32 {
+    pub(super) fn record_row(&mut self, row: u32, width: u16) {
+        for index in row..row + u32::from(width) {
             self.journal.push(Change::Abandoned { index, old: self.cells[index as usize].clone() });
         }
     }
@@ -131,7 +133,8 @@ impl Graph {
                 }
             }
             Change::EdgeCreated { edge, appended, .. } => {
-                self.release_edge(edge);
+                let was = self.edges[edge.index()];
+                self.release_edge(was.ty, edge, &was);
                 if let Some(slot) = self.edges.pop_if(|_| appended) {
                     self.edge_types[slot.ty.index()].free = slot.next[0];
                     self.cells.truncate(slot.row as usize);

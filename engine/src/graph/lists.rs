@@ -32,8 +32,10 @@ impl Lists {
     #[inline]
     pub fn push(&mut self, count: u16) -> u32 {
         let start = self.far.len();
-        self.near.resize(self.near.len() + usize::from(self.stride), EMPTY);
-        self.far.resize(start + usize::from(count.saturating_sub(self.stride)), EMPTY);
+        self.near.extend(std::iter::repeat_n(EMPTY, self.stride.into()));
+        if count > self.stride {
+            self.far.resize(start + usize::from(count - self.stride), EMPTY);
+        }
         start as u32
     }
 

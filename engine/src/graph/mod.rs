@@ -75,11 +75,15 @@ struct Population {
     high: u32,
     /// For an edge type, `EdgeType::slots`. For a node type, the first is its number of lists.
     slots: [u16; 2],
+    /// How many values each has.
+    width: u16,
     observers: Observers,
+    /// For an edge type: an edge and its position, which make a walk along a list by position linear.
+    known_position: (u32, u32),
 }
 
 impl Population {
-    fn new(slots: [u16; 2]) -> Self {
+    fn new(slots: [u16; 2], defaults: &[Value]) -> Self {
         Self {
             first: NONE,
             last: NONE,
@@ -89,7 +93,9 @@ impl Population {
             low: 0,
             high: 1,
             slots,
+            width: defaults.len() as u16,
             observers: 0,
+            known_position: (NONE, 0),
         }
     }
 
@@ -133,8 +139,6 @@ pub struct Graph {
     /// The number in the id of the first node that has no name.
     first_fresh: u64,
     epoch: u64,
-    /// By edge type: an edge and its position, which make a walk along a list by position linear.
-    known_positions: Vec<(u32, u32)>,
     /// Those that have been built.
     indexes: Vec<Index>,
     /// By edge type.
@@ -150,7 +154,7 @@ impl Graph {
         let node_type = |ty: NodeTypeId| {
             let slots =
                 metamodel[ty].lists.iter().map(|&(edge, way)| metamodel[edge].slots[way as usize] + 1);
-            Population::new([slots.max().unwrap_or(0), 0])
+            Population::new([slots.max().unwrap_or(0), 0], &metamodel[ty].defaults)
         };
         let node_types: Vec<_> = metamodel.node_type_ids().map(node_type).collect();
         Self {
@@ -159,12 +163,15 @@ impl Graph {
             lists: Lists::new(node_types.iter().map(|ty| ty.slots[0]).max().unwrap_or(0)),
             cells: Vec::new(),
             node_types,
-            edge_types: metamodel.edge_types.iter().map(|ty| Population::new(ty.slots)).collect(),
+            edge_types: metamodel
+                .edge_types
+                .iter()
+                .map(|ty| Population::new(ty.slots, &ty.defaults))
+                .collect(),
             names: Arc::default(),
             next_serial: 0,
             first_fresh: 0,
             epoch: 0,
-            known_positions: vec![(NONE, 0); metamodel.edge_types.len()],
             indexes: Vec::new(),
             pairs: vec![Pairs::default(); metamodel.edge_types.len()],
             attribute_observers: vec![0; metamodel.attributes.len()],

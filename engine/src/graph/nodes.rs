@@ -136,7 +136,7 @@ impl Graph {
         if self.open_marks > 0 {
             // Undone last, so that the node is indexed by its own values.
             self.journal.push(Change::NodeDeleted { node, slot });
-            self.record_row(slot.row, self.metamodel[slot.ty].defaults.len());
+            self.record_row(slot.row, self.node_types[slot.ty.index()].width);
         }
         self.release_node(node);
     }

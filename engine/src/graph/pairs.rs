@@ -24,7 +24,7 @@ fn key([source, target]: [NodeId; 2]) -> u64 {
 
 impl Graph {
     /// The first edge from `ends[0]` to `ends[1]`, as [`Graph::edge_between`] gives it.
-    #[inline]
+    #[inline(always)]
     pub fn find_edge(&mut self, ty: EdgeTypeId, ends: [NodeId; 2]) -> Option<EdgeId> {
         let (first, length, direction) = self.shorter_list(ty, ends);
         match length > SHORT {

@@ -27,10 +27,9 @@ impl Graph {
         }
         self.announce_edge(edge, slot.ty, false);
         self.unlink(edge, side, list, &slot);
-        let moved = &mut self.edges[edge.index()];
-        (moved.ends[side], moved.next[side]) = (node.0, super::NONE);
-        self.append(edge, side, list, node.0);
-        self.known_positions[slot.ty.index()].0 = super::NONE;
+        let (previous, moved) = (self.append(edge, side, list, node.0), &mut self.edges[edge.index()]);
+        (moved.ends[side], moved.previous[side], moved.next[side]) = (node.0, previous, super::NONE);
+        self.edge_types[slot.ty.index()].known_position.0 = super::NONE;
         self.announce_edge(edge, slot.ty, true);
     }
 
@@ -42,7 +41,7 @@ impl Graph {
         self.unlink(edge, side, list, &moved);
         self.edges[edge.index()] = slot;
         self.relink(edge, side, list, &slot);
-        self.known_positions[slot.ty.index()].0 = super::NONE;
+        self.edge_types[slot.ty.index()].known_position.0 = super::NONE;
         self.announce_edge(edge, slot.ty, true);
     }
 

@@ -6,7 +6,8 @@ use crate::pattern::Matches;
 use crate::rules::{Call, Rule};
 use crate::value::Value;
 
-const STEPS_PER_REPORT: u64 = 4096;
+/// How often a run does what need not be done at every step.
+const STEPS_PER_CHORE: u64 = 512;
 
 /// How far an `all` had come when the run was asked to stop: its matches, the next of them, and the
 /// arguments that they were found with.
@@ -58,8 +59,8 @@ impl<'a> Runner<'a, '_> {
             return Ok(false);
         }
         let rule = &self.rules.rules[call.callee];
-        let arguments = self.variables.arguments.get(..rule.parameters.len()).unwrap_or_default();
-        let found = self.watches.find(call.callee, &mut self.applier, arguments);
+
+        let found = self.watches.find(call.callee, &mut self.applier, &self.variables.arguments);
         if !found.map_err(|unwind| self.fault(unwind, Some(call.callee)))? {
             self.last_failure = Some((&call.span, "this rule has no match"));
             return Ok(false);
@@ -86,8 +87,7 @@ impl<'a> Runner<'a, '_> {
             Some(unfinished) => unfinished,
             None if !self.prepare(call)? => return Ok(()),
             None => {
-                let arguments = self.variables.arguments.get(..rule.parameters.len()).unwrap_or_default();
-                let found = self.watches.find_all(call.callee, &mut self.applier, arguments);
+                let found = self.watches.find_all(call.callee, &mut self.applier, &self.variables.arguments);
                 let matches = found.map_err(|unwind| self.fault(unwind, Some(call.callee)))?;
                 self.applier.births.watch(matches.len() > 1);
                 (matches, 0, if call.is_bare { Vec::new() } else { self.variables.arguments.clone() })
@@ -125,17 +125,29 @@ impl<'a> Runner<'a, '_> {
         }
         self.applications[index] += 1;
         self.attempts += 1;
-        if self.attempts.is_multiple_of(STEPS_PER_REPORT) {
-            self.report_progress();
-        }
+
         self.events += u64::from(rule.is_event);
         if !self.transactions.is_empty() {
             self.undoable.push(index);
         } else if self.trace.is_some() {
             self.flush_trace()?;
         }
-        self.watches.limit_log(&mut self.applier.matcher.evaluator.model.graph);
-        if self.evaluator().model.graph.is_full() { Err(too_large(rule)) } else { Ok(()) }
+        // Only a rule with `each` can add very much at once.
+        if self.attempts.is_multiple_of(STEPS_PER_CHORE) || !rule.rewrite.is_simple {
+            self.do_chores(rule)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(never)]
+    fn do_chores(&mut self, rule: &Rule) -> Performed<()> {
+        if self.attempts.is_multiple_of(STEPS_PER_CHORE) {
+            self.report_progress();
+        }
+        let graph = &mut self.applier.matcher.evaluator.model.graph;
+        self.watches.limit_log(graph);
+        if graph.is_full() { Err(too_large(rule)) } else { Ok(()) }
     }
 
     #[cold]

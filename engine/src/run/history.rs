@@ -94,7 +94,7 @@ impl Runner<'_, '_> {
         let outcome = self.applier.apply(&self.rules.rules[index].rewrite);
         let evaluator = &mut self.applier.matcher.evaluator;
         if let (Some(history), Some(transaction)) = (&mut self.history, self.transactions.last())
-            && let Some(Bookmark { last, .. }) = &transaction.history
+            && let Some(Bookmark { last, .. }) = transaction.history.as_deref()
         {
             let draws = evaluator.draws.iter().flat_map(|draws| &draws[transaction.draws..]);
             let drawn: Vec<_> =

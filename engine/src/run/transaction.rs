@@ -13,7 +13,7 @@ pub(super) struct Transaction {
     pub draws: usize,
     applied: usize,
     assigned: usize,
-    pub history: Option<Bookmark>,
+    pub history: Option<Box<Bookmark>>,
 }
 
 #[doc(hidden)]
@@ -29,10 +29,11 @@ impl Runner<'_, '_> {
             draws: evaluator.draws.get_or_insert_default().len(),
             applied: self.undoable.len(),
             assigned: self.variables.replaced.len(),
-            history: self.history.as_ref().and_then(History::bookmark),
+            history: self.history.as_ref().and_then(History::bookmark).map(Box::new),
         });
     }
 
+    #[inline(always)]
     fn end(&mut self) {
         if self.transactions.is_empty() {
             self.evaluator().draws = None;
@@ -60,11 +61,12 @@ impl Runner<'_, '_> {
             self.events -= u64::from(self.rules.rules[rule].is_event);
         }
         if let Some((history, bookmark)) = self.history.as_mut().zip(transaction.history) {
-            history.return_to(bookmark);
+            history.return_to(*bookmark);
         }
         self.end();
     }
 
+    #[inline(always)]
     pub(super) fn keep(&mut self) {
         if let Some(transaction) = self.transactions.pop() {
             self.evaluator().model.graph.commit(transaction.mark);
@@ -72,10 +74,9 @@ impl Runner<'_, '_> {
         }
     }
 
-    #[inline]
     pub fn commit(&mut self) -> Performed<()> {
         self.keep();
-        if self.transactions.is_empty() { self.flush_trace() } else { Ok(()) }
+        if self.trace.is_some() && self.transactions.is_empty() { self.flush_trace() } else { Ok(()) }
     }
 
     /// A run that ends inside a transaction keeps its state, but for what a test has changed.

@@ -5,6 +5,7 @@
 mod aggregates;
 mod calls;
 mod diagnostics;
+mod disturbing;
 mod explaining;
 mod expressions;
 mod held;

@@ -76,7 +76,7 @@ impl<'a> Watches<'a> {
         Self { all: all.collect(), log_limit: LOG_SLACK }
     }
 
-    /// Finds the match at which a rule is applied. Its `arguments` are in the registers already.
+    /// Finds the match at which a rule is applied. Its `arguments`, if it has parameters, are in the registers already.
     #[inline(always)]
     pub fn find(&mut self, rule: usize, applier: &mut Applier<'a>, arguments: &[Value]) -> Outcome<bool> {
         let watch = &self.all[2 * rule];
@@ -119,7 +119,7 @@ impl<'a> Watches<'a> {
         applier.matcher.arrange(&rewrite.plan, rewrite.component.as_ref(), matches)
     }
 
-    /// To be called after each step.
+    /// To be called every so often.
     #[inline(always)]
     pub fn limit_log(&mut self, graph: &mut Graph) {
         if graph.log().len() > self.log_limit {
@@ -196,7 +196,7 @@ impl<'a> Watches<'a> {
     #[inline(always)]
     fn is_up_to_date(&mut self, at: usize, applier: &Applier<'a>, arguments: &[Value]) -> bool {
         let watch = &mut self.all[at];
-        if watch.arguments != arguments {
+        if !watch.is_for(arguments) {
             watch.collected = None;
             return false;
         }
@@ -277,9 +277,14 @@ impl<'a> Watch<'a> {
         }
     }
 
+    #[inline(always)]
+    fn is_for(&self, arguments: &[Value]) -> bool {
+        self.rewrite.plan.pattern.registers.start == 0 || self.arguments == arguments
+    }
+
     /// Adds to its credit, and says whether that is enough.
     fn earn(&mut self, waste: u64, arguments: &[Value]) -> bool {
-        if self.arguments != arguments {
+        if !self.is_for(arguments) {
             // Nothing that is found for one call would serve the next.
             (self.arguments, self.credit) = (arguments.to_vec(), 0);
             return false;
