@@ -3,6 +3,7 @@
 //! With arguments, only the workloads whose names contain one of them run.
 
 mod devs;
+mod files;
 mod harness;
 mod models;
 mod peers;
@@ -31,6 +32,8 @@ const WORKLOADS: &[(&str, Workload)] = &[
     ("mutex", rewriting::mutex),
     ("shapes", rewriting::shapes),
     ("petri", rewriting::petri),
+    ("large files", files::load_and_save),
+    ("check on all cores", files::check_on_all_cores),
 ];
 
 fn main() -> Result<()> {

@@ -106,7 +106,7 @@ fn generated_rules_programs_and_code_agree() {
             indented(&format!("{own}{statements}to_string({result})"), 6)
         );
     }
-    let held = "  Held: {match: '(s:Snippet {number: chosen})', do: 'trace(s, \"code\", run(s.code));'}\n";
+    let held = "  Held: {match: '(s:Snippet {number: chosen})', do: 'let result = run(s.code); trace(s, \"code\", result);'}\n";
     let folder = Folder::with(&[
         ("m.yaml", &format!("{}{SCRIPTS}", METAMODEL.trim_end())),
         (

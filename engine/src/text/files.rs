@@ -101,7 +101,15 @@ impl Library {
     }
 
     fn copy(&self, location: &Location) -> Option<&Arc<SourceFile>> {
-        self.copies.iter().find(|(own, _)| own == location).map(|(_, file)| file)
+        let absolute = if let Location::Disk(path) = location {
+            std::path::absolute(path).ok().map(Location::Disk)
+        } else {
+            None
+        };
+        self.copies
+            .iter()
+            .find(|(own, _)| own == location || Some(own) == absolute.as_ref())
+            .map(|(_, file)| file)
     }
 
     /// The same library, which keeps each file that it reads.
