@@ -125,15 +125,13 @@ fn generated_rules_programs_and_code_agree() {
                 "metamodel: m.yaml\nparams: {{chosen: 0}}\nfunctions: |\n{functions}programs:\n{programs}  main: {{all: Held}}\nrules:\n{rules}{held}"
             ),
         ),
-        ("model.yaml", &format!("metamodel: m.yaml\nnodes:{nodes}")),
+        ("items.yaml", "metamodel: m.yaml\nnodes: {}"),
+        ("model.yaml", &format!("metamodel: m.yaml\nimports: [items.yaml]\nnodes:{nodes}")),
     ]);
-    let path = folder.0.path().join("model.yaml");
-    let (formalism, _) = Formalism::open_model(&path, &[], &graphwright::bundled()).unwrap();
-    let mut items =
-        graphwright::engine::model::Model::new(graphwright::engine::graph::Graph::new(formalism.metamodel));
+    let path = folder.0.path().join("items.yaml");
+    let (_, mut items) = Formalism::open_model(&path, &[], &graphwright::bundled()).unwrap();
     Twin::grow(rng, &mut items.graph, 40, 90);
-    items.save(&folder.0.path().join("items.yaml")).unwrap();
-    folder.edit("model.yaml", "nodes:", "imports: [items.yaml]\nnodes:");
+    items.save(&path).unwrap();
 
     let (mut applied, mut statuses) = (0, BTreeSet::new());
     for index in 0..rule_count {
