@@ -27,14 +27,14 @@ pub struct FrameOptions {
     frame_format: Format,
     /// What one picture stands for [default: event if the program has checkpoints, else rule]
     #[arg(long, value_name = "STEP", requires = "frames")]
-    frame_per: Option<Step>,
+    pub frame_per: Option<Step>,
     /// Stop the run once this many steps have a picture
     #[arg(long, value_name = "N", default_value_t = 1000, requires = "frames")]
     max_frames: usize,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Step {
+pub enum Step {
     Rule,
     Event,
 }
@@ -44,6 +44,16 @@ fn format(name: &str) -> Result<Format, &'static str> {
 }
 
 impl FrameOptions {
+    /// A picture of every step, in the usual format.
+    pub fn into_folder(folder: &Path) -> Self {
+        Self {
+            frames: Some(folder.into()),
+            frame_format: Format::Svg,
+            frame_per: None,
+            max_frames: usize::MAX,
+        }
+    }
+
     /// The history that the run must keep. What would stop the drawing shows here, before the run.
     pub fn prepare(&self, formalism: &Formalism, program: &str) -> Result<Option<(Granularity, usize)>> {
         let Some(folder) = &self.frames else { return Ok(None) };
@@ -124,12 +134,14 @@ impl FrameOptions {
     }
 }
 
-fn draw(formalism: &Formalism, number: usize, frame: &Frame) -> (Picture, Vec<Diagnostic>) {
+pub fn draw(formalism: &Formalism, number: usize, frame: &Frame) -> (Picture, Vec<Diagnostic>) {
     let model = frame.snapshot.restore();
     let step = frame.rule.as_ref().map_or("start".into(), |rule| format!("step {number}: {rule}"));
-    let time = model.time().map(|time| format!(", time {}", show_time(time)));
+    // The step of a replay tells its time itself.
+    let time =
+        model.time().map(|time| format!(" time {}", show_time(time))).filter(|time| !step.contains(time));
     let (mut picture, warnings) = formalism.draw(model);
-    picture.caption = Some(format!("{step}{}", time.unwrap_or_default()));
+    picture.caption = Some([step].into_iter().chain(time).collect::<Vec<_>>().join(","));
     (picture, warnings)
 }
 

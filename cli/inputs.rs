@@ -30,7 +30,7 @@ pub struct Parameters {
 pub struct Top {
     /// The class of an X file to simulate [default: the one that no other uses]
     #[arg(long, value_name = "CLASS")]
-    top: Option<String>,
+    pub top: Option<String>,
 }
 
 /// The lowering of a formalism, if it has one, with those of `settings` that are its own. The others are left.

@@ -4,6 +4,7 @@ pub use graphwright_codegen as codegen;
 pub use graphwright_conflicts as conflicts;
 pub use graphwright_driver as driver;
 pub use graphwright_engine as engine;
+pub use graphwright_explore as explore;
 pub use graphwright_runtime as runtime;
 
 use engine::text::Library;

@@ -4,6 +4,7 @@ mod analyze;
 mod check;
 mod convert;
 mod explain;
+mod explore;
 mod export;
 mod frames;
 mod inputs;
@@ -11,6 +12,7 @@ mod new;
 mod print;
 mod profile;
 mod render;
+mod replay;
 mod run;
 mod schema;
 mod test;
@@ -30,6 +32,7 @@ enum Command {
     Run(run::Arguments),
     Explain(explain::Arguments),
     Analyze(analyze::Arguments),
+    Explore(explore::Arguments),
     Test(test::Arguments),
     Export(export::Arguments),
     Render(render::Arguments),
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::main(&arguments),
         Command::Explain(arguments) => explain::main(&arguments),
         Command::Analyze(arguments) => analyze::main(&arguments),
+        Command::Explore(arguments) => explore::main(&arguments),
         Command::Test(arguments) => test::main(&arguments),
         Command::Export(arguments) => export::main(&arguments),
         Command::Render(arguments) => render::main(&arguments),

@@ -1,14 +1,16 @@
 //! `graphwright render`.
 
+use crate::frames::{FrameOptions, draw};
 use crate::inputs::{ExtraRules, protect, set_parameters};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Location, Result};
-use graphwright::engine::view::{Format, draw_metamodel, draw_rules};
+use graphwright::engine::view::{Format, Picture, draw_in_turn, draw_metamodel, draw_rules};
 use graphwright::engine::{Content, Formalism};
+use graphwright::explore::ReplayFile;
 use graphwright::runtime::output::write_file;
 use graphwright::runtime::report::Stop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-/// Draw a model, a metamodel as a class diagram, or rules as NAC | LHS | RHS
+/// Draw a model, a metamodel as a class diagram, rules as NAC | LHS | RHS, or a counterexample step by step
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  graphwright render models/deg/machines.yaml -o machines.svg")]
 pub struct Arguments {
@@ -32,6 +34,9 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let Arguments { input, output, rules, rule, view, top } = arguments;
+    if ReplayFile::is_at(input) {
+        return draw_replay(arguments);
+    }
     let (mut formalism, content) = Formalism::open(input, &rules.files, &graphwright::bundled())?;
     protect(output, formalism.files().chain([&**input]))?;
     let format = Format::of(output)?;
@@ -59,6 +64,31 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
             picture
         }
     };
+    write(&picture, format, output)
+}
+
+/// Every state of the path: in one picture or, for a name without an ending, as frames in that folder.
+fn draw_replay(arguments: &Arguments) -> Result<u8, Diagnostics> {
+    let Arguments { input, output, rules, rule, view, top } = arguments;
+    if !rules.files.is_empty() || rule.is_some() || view.is_some() || top.is_some() {
+        let error =
+            Diagnostic::new(format!("{} is a replay, which says itself what is drawn", input.display()));
+        return Err(error.with_hint("it takes only `-o`").into());
+    }
+    let (opened, steps) = crate::replay::read(input, [output])?;
+    let (_, frames) = crate::replay::follow(&opened, &steps, true, |_| Ok(()))?;
+    if output.extension().is_none() || output.is_dir() {
+        let pictures = FrameOptions::into_folder(output);
+        pictures.prepare(&opened.formalism, "")?;
+        return pictures.write(&opened.formalism, &frames, None);
+    }
+    let drawn = frames.iter().enumerate().map(|(number, frame)| draw(&opened.formalism, number, frame));
+    let (pictures, warnings): (Vec<_>, Vec<_>) = drawn.unzip();
+    crate::print::diagnostics(&Diagnostics(warnings.concat()).finish().err().unwrap_or_default().0);
+    write(&draw_in_turn(pictures), Format::of(output)?, output)
+}
+
+fn write(picture: &Picture, format: Format, output: &Path) -> Result<u8, Diagnostics> {
     match picture.render(format) {
         Ok(rendered) => {
             crate::print::diagnostics(rendered.warning.as_slice());

@@ -41,6 +41,11 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let (options, library) = (&arguments.options, graphwright::bundled());
+    if graphwright::explore::ReplayFile::is_at(&arguments.model) {
+        let Arguments { rules, top, native, profile, .. } = arguments;
+        let has_other_flags = *native || *profile || top.top.is_some() || !rules.files.is_empty();
+        return crate::replay::run(&arguments.model, options, &arguments.pictures, has_other_flags);
+    }
     let (formalism, model) =
         during("reading", || Formalism::open_model(&arguments.model, &arguments.rules.files, &library))?;
     protect_outputs(options, &formalism, &model, &arguments.model)?;

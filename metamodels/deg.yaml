@@ -7,6 +7,7 @@ doc: |
   the instance level. Both are in one model, joined by `instance_of`.
 rules: [../rules/deg/checks.yaml, ../rules/deg/simulator.yaml, ../rules/deg/views.yaml]
 export: deg
+explore: {rules: [../rules/deg/explore.yaml], program: main, choices: [PromoteEvent, CancelEvent]}
 strict: true
 
 time:

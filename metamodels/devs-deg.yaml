@@ -7,6 +7,11 @@ doc: |
 extends: [deg.yaml, devs.yaml]
 rules: [../rules/devs-deg/checks.yaml, ../rules/devs-deg/simulator.yaml]
 export: devs-deg
+explore:
+  rules: [../rules/devs-deg/explore.yaml]
+  program: main
+  choices: [FindDueEvent]
+  ignore: [Root.steps, Root.standstill, Root.transitions, Root.sent]
 view: {prepare: with_wrappers, rules: [../rules/devs/views.yaml, ../rules/devs-deg/views.yaml]}
 
 time:

@@ -12,6 +12,11 @@ rules:
   - ../rules/devs/readings.yaml
   - ../rules/devs/structure.yaml
 export: devs
+explore:
+  rules: [../rules/devs/explore.yaml]
+  program: main
+  choices: []
+  ignore: [Root.steps, Root.standstill, Root.transitions, Root.sent]
 strict: true
 view: {prepare: main, rules: [../rules/devs/views.yaml]}
 

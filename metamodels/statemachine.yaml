@@ -9,6 +9,7 @@ rules:
   - ../rules/statemachine/simulator.yaml
   - ../rules/statemachine/views.yaml
 strict: true
+explore: {program: main, choices: []}
 
 time:
   clock: Clock.time

@@ -17,6 +17,7 @@ mod endings;
 mod event_graphs;
 mod examples;
 mod explain;
+mod explore;
 mod export;
 mod faults;
 mod folder;

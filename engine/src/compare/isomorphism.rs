@@ -31,15 +31,15 @@ fn palette(graph: &Labelled) -> Vec<u32> {
 }
 
 /// A connected part of a graph, with cells for colours.
-struct Piece {
-    graph: Labelled,
+pub(super) struct Piece {
+    pub graph: Labelled,
     /// What its nodes are in the whole graph.
-    nodes: Vec<u32>,
+    pub nodes: Vec<u32>,
 }
 
 /// The pieces that remain without the links that the cells imply: self-loops, and links that go
 /// from a node to all others of a cell.
-fn pieces(partition: &Partition<'_>) -> Vec<Piece> {
+pub(super) fn pieces(partition: &Partition<'_>) -> Vec<Piece> {
     let (graph, mut pieces, mut links) = (partition.graph, Vec::new(), Vec::new());
     let mut numbers = vec![None; graph.size()];
     let kind = |link: &Link| (link.label, partition.cell_of(link.neighbour));
@@ -121,18 +121,18 @@ fn match_pieces(ours: &[Piece], theirs: &[Piece]) -> Option<Vec<u32>> {
 }
 
 /// What a graph comes to once one node has a cell of its own.
-struct Pinned {
-    trace: Trace,
-    pieces: Vec<Piece>,
+pub(super) struct Pinned {
+    pub trace: Trace,
+    pub pieces: Vec<Piece>,
 }
 
 impl Pinned {
-    fn at(partition: &mut Partition<'_>, node: u32) -> Self {
+    pub fn at(partition: &mut Partition<'_>, node: u32) -> Self {
         partition.with_pinned(node, |partition| Self { trace: partition.refine(), pieces: pieces(partition) })
     }
 
     /// An isomorphism that takes the pinned node to `node`.
-    fn onto(&self, partition: &mut Partition<'_>, node: u32) -> Option<Vec<u32>> {
+    pub fn onto(&self, partition: &mut Partition<'_>, node: u32) -> Option<Vec<u32>> {
         let theirs =
             partition.with_pinned(node, |pinned| pinned.refine_like(&self.trace).then(|| pieces(pinned)));
         match_pieces(&self.pieces, &theirs?)

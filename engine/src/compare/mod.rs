@@ -1,5 +1,6 @@
 //! Whether two models are the same but for their ids and, if not, where they differ.
 
+mod canonical;
 mod correspondence;
 mod difference;
 mod digest;
@@ -7,6 +8,7 @@ mod isomorphism;
 mod labelled;
 mod partition;
 
+pub use canonical::canonical_order;
 pub use digest::Aspects;
 pub use isomorphism::isomorphism;
 pub use labelled::Labelled;

@@ -4,6 +4,7 @@
 //! depends on how the nodes are numbered, so isomorphic graphs get the same cells and traces.
 
 use super::labelled::Labelled;
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 /// What one step of a refinement saw: `nodes` nodes of `cell` have `links` links with `label`
@@ -84,8 +85,17 @@ impl<'a> Partition<'a> {
 
     /// Whether refining gives this trace. It stops at the first difference.
     pub fn refine_like(&mut self, trace: &Trace) -> bool {
-        let mut rest = trace.iter();
-        self.refine_while(|seen| rest.next() == Some(&seen)) && rest.next().is_none()
+        self.refine_against(trace).is_eq()
+    }
+
+    /// How the trace of refining compares with this one. It stops at the first difference.
+    pub fn refine_against(&mut self, trace: &Trace) -> Ordering {
+        let (mut rest, mut order) = (trace.iter(), Ordering::Equal);
+        self.refine_while(|seen| {
+            order = Some(&seen).cmp(&rest.next());
+            order.is_eq()
+        });
+        order.then(0.cmp(&rest.len()))
     }
 
     /// Gives a node that shares its cell one of its own, for as long as `visit` runs. The

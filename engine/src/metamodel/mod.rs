@@ -11,7 +11,7 @@ mod spelling;
 
 pub use join::{LINK_KEYS, Target};
 pub use multiplicity::Multiplicity;
-pub use read::{METAMODEL_KEYS, TIME_KEYS, TYPE_KEYS};
+pub use read::{EXPLORE_KEYS, METAMODEL_KEYS, TIME_KEYS, TYPE_KEYS};
 pub use read_members::{ATTRIBUTE_KEYS, EDGE_KEYS};
 pub use read_named::SIGNATURE_KEYS;
 pub(crate) use read_named::read as read_named_types;

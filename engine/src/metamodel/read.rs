@@ -10,9 +10,10 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use std::sync::Arc;
 
 pub const TIME_KEYS: [&str; 6] = ["clock", "end", "sample", "events", "variables", "readings"];
-pub const METAMODEL_KEYS: [&str; 13] = [
+pub const EXPLORE_KEYS: [&str; 4] = ["rules", "program", "choices", "ignore"];
+pub const METAMODEL_KEYS: [&str; 14] = [
     "name", "doc", "extends", "rules", "types", "enums", "records", "code", "time", "strict", "view",
-    "export", "runs_as",
+    "export", "runs_as", "explore",
 ];
 pub const TYPE_KEYS: [&str; 10] =
     ["doc", "abstract", "extends", "count", "attributes", "edges", "view", "anonymous", "short", "spellings"];

@@ -19,6 +19,7 @@ mod transaction;
 mod variables;
 mod watch;
 
+pub use apply::Applier;
 pub(crate) use arguments::{bind_arguments, check_arguments};
 pub use ending::Run;
 pub(crate) use gluing::{Gluing, Obstacle};
@@ -35,7 +36,6 @@ use crate::model::Model;
 use crate::pattern::Matcher;
 use crate::rules::RuleSet;
 use crate::text::{Diagnostic, Result, Span};
-use apply::Applier;
 use calls::Unfinished;
 use history::History;
 use limits::Limits;

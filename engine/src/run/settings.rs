@@ -69,7 +69,8 @@ impl Settings<'_> {
         }
     }
 
-    pub(super) fn prepare(&self, model: &mut Model) -> Result<()> {
+    /// Gives the model the seed and the times.
+    pub fn prepare(&self, model: &mut Model) -> Result<()> {
         self.seed.inspect(|&seed| model.streams.reseed(seed));
         if self.until.is_some_and(|end| !model.set_end_time(end)) {
             let name = &model.metamodel().name;

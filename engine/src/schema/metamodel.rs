@@ -2,7 +2,8 @@
 
 use super::forms::*;
 use crate::metamodel::{
-    ATTRIBUTE_KEYS, EDGE_KEYS, METAMODEL_KEYS, SIGNATURE_KEYS, SPELLING_KEYS, TIME_KEYS, TYPE_KEYS,
+    ATTRIBUTE_KEYS, EDGE_KEYS, EXPLORE_KEYS, METAMODEL_KEYS, SIGNATURE_KEYS, SPELLING_KEYS, TIME_KEYS,
+    TYPE_KEYS,
 };
 use crate::view::attributes::{Target, choices};
 use crate::view::{EDGE_VIEW_KEYS, NODE_VIEW_KEYS, VIEW_KEYS};
@@ -21,10 +22,21 @@ pub fn file() -> Json {
         ("strict", flag(), "Whether a model must pass its checks before it runs or is exported."),
         ("view", picture(), "Graphviz attributes for the whole picture."),
         ("runs_as", text(), "The transformation whose result runs in place of a model."),
+        ("explore", exploration(), "How `explore` follows its models."),
         ("export", text(), "The export templates: a bundled name or a path."),
     ];
     let definitions = [("type", value_type()), ("attribute", attribute())];
     document("Graphwright metamodel", fields(&METAMODEL_KEYS, &["name"], &keys), definitions)
+}
+
+fn exploration() -> Json {
+    let keys = [
+        ("rules", items(text()), "Rule files that only `explore` reads."),
+        ("program", text(), "The program that it follows unless it is given another."),
+        ("choices", items(text()), "The only rules whose ties and unordered matches matter."),
+        ("ignore", items(text()), "Attributes that are no part of a state, as `Type.attribute`."),
+    ];
+    fields(&EXPLORE_KEYS, &[], &keys)
 }
 
 fn multiplicity() -> Json {

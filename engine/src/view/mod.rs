@@ -21,6 +21,7 @@ mod read;
 mod rules;
 mod scenes;
 mod sketch;
+mod states;
 
 pub use classes::draw_metamodel;
 pub use graphviz::{Format, Rendered};
@@ -29,3 +30,4 @@ pub use picture::Picture;
 pub use read::{EDGE_VIEW_KEYS, NODE_VIEW_KEYS, VIEW_KEYS, Views};
 pub use rules::draw_rules;
 pub use scenes::{Fate, Piece, Scene, draw_scenes};
+pub use states::{DrawnState, draw_in_turn, draw_states};

@@ -1,7 +1,7 @@
 //! Isomorphism against brute force and petgraph, and on the graphs that make it slow.
 
 use crate::support::{for_seeds, formalism, model};
-use graphwright_engine::compare::{Aspects, Labelled, difference, isomorphism};
+use graphwright_engine::compare::{Aspects, Labelled, canonical_order, difference, isomorphism};
 use graphwright_runtime::Stream;
 use petgraph::graph::DiGraph;
 use std::time::{Duration, Instant};
@@ -76,11 +76,23 @@ impl Plain {
         Self::new([&self.colours[..], &[0]].concat(), self.edges.iter().copied().chain(spokes).collect())
     }
 
-    /// The answer under test. A mapping that it gives must be an isomorphism.
+    /// The answer under test. A mapping that it gives must be an isomorphism, and the canonical forms
+    /// of small graphs must agree.
     fn is_like(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|graph| Labelled::new(graph.colours.clone(), graph.edges.clone()));
-        isomorphism(&ours, &theirs).inspect(|mapping| assert!(self.renumbered(mapping) == *other)).is_some()
+        let mapping = isomorphism(&self.labelled(), &other.labelled());
+        let is_like = mapping.inspect(|mapping| assert!(self.renumbered(mapping) == *other)).is_some();
+        assert!(self.size() > 400 || (self.canonical() == other.canonical()) == is_like);
+        is_like
+    }
+
+    fn labelled(&self) -> Labelled {
+        Labelled::new(self.colours.clone(), self.edges.clone())
+    }
+
+    fn canonical(&self) -> Self {
+        let mut numbers = vec![0; self.colours.len()];
+        (0..).zip(canonical_order(&self.labelled())).for_each(|(place, node)| numbers[node as usize] = place);
+        self.renumbered(&numbers)
     }
 }
 
@@ -235,6 +247,9 @@ fn large_and_symmetric_graphs_are_quick() {
         ("torus", torus(200, 0), Some(torus(200, 7))),
         ("strongly regular", mixed(300, 300), Some(mixed(301, 299))),
         ("gadgets", gadgets(30, 0), Some(gadgets(30, 1))),
+        ("small gadgets", gadgets(8, 0), Some(gadgets(8, 1))),
+        ("few strongly regular", mixed(3, 3).with_hub(), Some(mixed(4, 2).with_hub())),
+        ("small torus", torus(15, 0), Some(torus(15, 4))),
         ("random regular", regular(10_000, 2, &mut dice(1)), Some(regular(10_000, 2, &mut dice(2)))),
     ];
     for (name, graph, unlike) in families {

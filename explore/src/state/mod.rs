@@ -1,0 +1,15 @@
+//! States as short strings of bytes, which are equal just if the states are isomorphic.
+
+mod codec;
+mod effects;
+mod layout;
+mod order;
+mod sequences;
+mod values;
+mod words;
+
+pub use codec::{Codec, Extra};
+pub use effects::Effects;
+pub use layout::Layout;
+pub use sequences::sequence_warnings;
+pub use values::{Table, Values};

@@ -1,0 +1,7 @@
+//! Explorations against known counts and naive oracles.
+
+mod counts;
+mod logic;
+mod programs;
+mod states;
+mod support;
