@@ -187,6 +187,12 @@ impl Questions {
 /// A file that cannot be written should show before a long search, not after it.
 fn prepare_outputs(arguments: &Arguments, inputs: &[PathBuf]) -> Result<Vec<Export>> {
     let exports = arguments.output.iter().map(|path| Export::of(path)).collect::<Result<_>>()?;
+    let is_yaml = |path: &Path| path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
+    if let Some(path) = arguments.questions.counterexample.as_ref().filter(|path| !is_yaml(path)) {
+        let error =
+            Diagnostic::new(format!("a counterexample is YAML, and {} does not say so", path.display()));
+        return Err(error.with_hint("end the name in .yaml; `render` draws that file"));
+    }
     let outputs: Vec<_> = arguments.output.iter().chain(&arguments.questions.counterexample).collect();
     for (index, output) in outputs.iter().enumerate() {
         protect(output, inputs.iter().chain(outputs[..index].iter().copied()).map(PathBuf::as_path))?;

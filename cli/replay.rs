@@ -24,6 +24,10 @@ pub struct Opened {
 }
 
 pub fn open(source: &Source) -> Result<Opened, Diagnostics> {
+    if ReplayFile::is_at(&source.model) {
+        let error = Diagnostic::new(format!("{} is a replay, not a model", source.model.display()));
+        return Err(error.with_hint("`run FILE -o state.yaml` writes the state in which it ends").into());
+    }
     let (formalism, model) = Formalism::open_model(&source.model, &source.rules, &graphwright::bundled())?;
     let mut files: Vec<_> =
         formalism.files().chain(model.imports()).chain([&*source.model]).map(Path::to_owned).collect();

@@ -55,6 +55,7 @@ fn a_counterexample_is_replayed_and_drawn() {
     assert_eq!(folder.json(3, &["run", "paths/stuck.yaml", "--max-steps", "3"])["steps"], 3);
     assert!(folder.run(2, &["run", "paths/stuck.yaml", "-o", "four.yaml"]).contains("would be overwritten"));
     assert!(folder.run(2, &["run", "paths/stuck.yaml", "--native"]).contains("is a replay"));
+    assert!(folder.run(2, &["explore", "paths/stuck.yaml"]).contains("is a replay"));
     folder.edit("models/philosophers/rules.yaml", "p.state = \"hungry\"", "p.state = \"sleepy\"");
     assert!(folder.run(2, &["run", "paths/stuck.yaml"]).contains("cannot be made here"));
 }
@@ -108,6 +109,7 @@ fn bounds_and_errors_give_no_verdict() {
         (["--program", "main"], "no program or rule `main`"),
         (["--until", "3"], "needs a clock"),
         (["-o", "space.txt"], ".aut"),
+        (["--counterexample", "path.svg"], "end the name in .yaml"),
         (["--counterexample", "four.yaml"], "would be overwritten"),
     ] {
         let errors = folder.run(2, &[&["explore", "four.yaml"][..], &flags].concat());

@@ -6,6 +6,7 @@ use graphwright_engine::text::yaml::Node;
 use graphwright_engine::text::{Diagnostics, Library, Location, Result};
 use graphwright_runtime::document::scalar;
 use graphwright_runtime::float;
+use graphwright_runtime::options::time;
 use graphwright_runtime::output::write_file;
 use std::fs::File;
 use std::io::Read;
@@ -34,7 +35,11 @@ pub struct ReplayFile {
 }
 
 fn number<T: FromStr>(node: Node<'_>) -> Result<T> {
-    node.text("a number")?.parse().map_err(|_| node.expected("a number of at least 0"))
+    node.text("a number")?.parse().map_err(|_| node.expected("a whole number of at least 0"))
+}
+
+fn read_time(node: Node<'_>) -> Result<f64> {
+    time(node.text("a time")?).map_err(|why| node.error(why))
 }
 
 fn read_step(node: Node<'_>) -> Result<Step, Diagnostics> {
@@ -83,7 +88,7 @@ impl ReplayFile {
             top: name("top")?,
             program: name("program")?,
             seed: fields.get("seed").map(number).transpose()?,
-            until: fields.get("until").map(number).transpose()?,
+            until: fields.get("until").map(read_time).transpose()?,
         };
         Ok(Self { source, steps: fields.items("steps").map(read_step).collect::<Result<_, _>>()? })
     }
