@@ -1,6 +1,7 @@
 //! `graphwright check`.
 
-use crate::inputs::{ExtraRules, Parameters, Top, lowering, protect_sources, set_parameters};
+use crate::inputs::{ExtraRules, GivenMetamodel, Parameters, Top, lowering, protect_sources, set_parameters};
+use graphwright::engine::model::{Interchange, Model};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Severity};
 use graphwright::engine::{Content, Formalism};
 use graphwright::runtime::Text;
@@ -17,6 +18,8 @@ pub struct Arguments {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     rules: ExtraRules,
+    #[command(flatten)]
+    metamodel: GivenMetamodel,
     #[command(flatten)]
     parameters: Parameters,
     #[command(flatten)]
@@ -95,7 +98,7 @@ fn check_file(
     arguments: &Arguments,
     repairs: &mut Vec<(Text, u64)>,
 ) -> Result<(Vec<Diagnostic>, Option<Formalism>), Diagnostics> {
-    let (mut formalism, content) = Formalism::open(path, &arguments.rules.files, &graphwright::bundled())?;
+    let (mut formalism, content) = arguments.metamodel.open(path, &arguments.rules.files)?;
     let mut settings = arguments.parameters.set.clone();
     let lowering = lowering(&formalism, &arguments.top, &mut settings)?;
     set_parameters(&mut formalism, &settings)?;
@@ -114,7 +117,7 @@ fn check_file(
         repaired.model.save(output)?;
         repairs.extend(repaired.applied);
         model = match output.is_file() {
-            true => Formalism::open_model(output, &arguments.rules.files, &graphwright::bundled())?.1,
+            true => reopened(output, arguments)?,
             false => repaired.model,
         };
     }
@@ -123,6 +126,15 @@ fn check_file(
         findings.extend(lowering.check(&model).0);
     }
     Ok((findings, Some(formalism)))
+}
+
+/// The model that `--fix` has written. Only a file of another tool may need to be told its metamodel.
+fn reopened(output: &Path, arguments: &Arguments) -> Result<Model, Diagnostics> {
+    let (rules, library) = (&arguments.rules.files, graphwright::bundled());
+    Ok(match Interchange::of(output, &library) {
+        Some(_) => arguments.metamodel.open_model(output, rules)?.1,
+        None => Formalism::open_model(output, rules, &library)?.1,
+    })
 }
 
 fn counts(findings: &[Diagnostic]) -> [u64; 2] {

@@ -1,31 +1,46 @@
 //! `graphwright convert`.
 
-use crate::inputs::protect;
-use graphwright::engine::Formalism;
-use graphwright::engine::model::Syntax;
-use graphwright::engine::text::{Diagnostic, Diagnostics};
+use crate::inputs::{GivenMetamodel, protect};
+use graphwright::engine::Content;
+use graphwright::engine::model::{Interchange, Syntax};
+use graphwright::engine::text::{Diagnostic, Diagnostics, has_ending};
+use graphwright::formats::{is_ecore, save_metamodel};
 use std::path::PathBuf;
 
-/// Write a model in another format: X text, YAML or JSON
+/// Write a model or a metamodel in another format
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  graphwright convert models/x/shop.x -o shop.yaml")]
 pub struct Arguments {
-    model: PathBuf,
-    /// The file to write, whose ending gives the format: .x, .xl, .yaml or .json
+    #[arg(value_name = "FILE")]
+    input: PathBuf,
+    /// The file to write, whose ending gives the format: .yaml, .json, .x, .xl, .pnml, .xmi, .ecore, .graphml or .gxl
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    metamodel: GivenMetamodel,
+    /// Write the metamodel of the model in its place
+    #[arg(long)]
+    types: bool,
 }
 
-pub fn main(Arguments { model: input, output }: &Arguments) -> Result<u8, Diagnostics> {
+pub fn main(Arguments { input, output, metamodel, types }: &Arguments) -> Result<u8, Diagnostics> {
     let library = graphwright::bundled();
-    let ending = output.extension().unwrap_or_default().to_ascii_lowercase();
-    if Syntax::of(output, &library).is_none() && !["yaml", "yml", "json"].iter().any(|known| ending == *known)
-    {
+    let is_added = Syntax::of(output, &library).is_some() || Interchange::of(output, &library).is_some();
+    if !is_added && !is_ecore(output) && !has_ending(output, &["yaml", "yml", "json"]) {
         let error =
             Diagnostic::new(format!("the name {} does not say which format to write", output.display()));
-        return Err(error.with_hint("end it with `.x`, `.yaml` or `.json`").into());
+        let hint = "end it with `.x`, `.yaml`, `.json`, `.pnml`, `.xmi`, `.ecore`, `.graphml` or `.gxl`";
+        return Err(error.with_hint(hint).into());
     }
-    let (formalism, model) = Formalism::open_model(input, &[], &library)?;
-    protect(output, formalism.files().chain(model.imports()).chain([&**input]))?;
-    model.save(output).map(|()| 0)
+    let (formalism, content) = metamodel.open(input, &[])?;
+    protect(output, formalism.files().chain([&**input]))?;
+    if let Content::Model(model) = &content {
+        protect(output, model.imports())?;
+    }
+    if *types || is_ecore(output) || (is_ecore(input) && !is_added) {
+        save_metamodel(&formalism.metamodel, output)?;
+    } else {
+        content.into_model(input)?.save(output)?;
+    }
+    Ok(0)
 }

@@ -1,6 +1,6 @@
 //! `graphwright explain`.
 
-use crate::inputs::{ExtraRules, Parameters, set_parameters};
+use crate::inputs::{ExtraRules, GivenMetamodel, Parameters, set_parameters};
 use crate::print::{with_diagnostic, with_place};
 use graphwright::engine::Formalism;
 use graphwright::engine::explain::{Blocker, EachCount, Explanation, Shown, Subject};
@@ -46,6 +46,8 @@ pub struct Arguments {
     #[command(flatten)]
     rules: ExtraRules,
     #[command(flatten)]
+    metamodel: GivenMetamodel,
+    #[command(flatten)]
     parameters: Parameters,
     /// Print the result as one JSON object
     #[arg(long)]
@@ -58,8 +60,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
         let error = Diagnostic::new(format!("there is no file {rule}"));
         return Err(error.with_hint(format!("the model comes first: `explain {model} {rule}`")).into());
     }
-    let (mut formalism, model) =
-        Formalism::open_model(&arguments.model, &arguments.rules.files, &graphwright::bundled())?;
+    let (mut formalism, model) = arguments.metamodel.open_model(&arguments.model, &arguments.rules.files)?;
     crate::print::diagnostics(&formalism.rules.warnings);
     set_parameters(&mut formalism, &arguments.parameters.set)?;
     let name = &arguments.rule;

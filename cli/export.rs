@@ -1,9 +1,9 @@
 //! `graphwright export`, and the running of an export for `run --native`.
 
-use crate::inputs::{ExtraRules, Parameters, Top, runnable};
+use crate::inputs::{ExtraRules, GivenMetamodel, Parameters, Top, runnable};
 use graphwright::codegen::{Fit, Start, build, export, export_from_rules, fit_of_templates};
 use graphwright::engine::Formalism;
-use graphwright::engine::model::{Model, Syntax};
+use graphwright::engine::model::{Interchange, Model, Syntax};
 use graphwright::engine::text::Diagnostics;
 use graphwright::runtime::options::RunOptions;
 use graphwright::runtime::output::print;
@@ -23,6 +23,8 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     rules: ExtraRules,
+    #[command(flatten)]
+    metamodel: GivenMetamodel,
     #[command(flatten)]
     parameters: Parameters,
     #[command(flatten)]
@@ -62,13 +64,14 @@ impl Source<'_> {
         self.model.sources().next().is_some()
             && self.path.is_file()
             && Syntax::of(self.path, &self.formalism.metamodel.library).is_none()
+            && Interchange::of(self.path, &self.formalism.metamodel.library).is_none()
     }
 }
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let library = graphwright::bundled();
     let (formalism, model) =
-        during("reading", || Formalism::open_model(&arguments.model, &arguments.rules.files, &library))?;
+        during("reading", || arguments.metamodel.open_model(&arguments.model, &arguments.rules.files))?;
     let (formalism, model) = runnable(formalism, model, &arguments.top, &arguments.parameters.set)?;
     let name = arguments.model.file_stem().unwrap_or_default().to_string_lossy();
     let source =
@@ -91,6 +94,11 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
 pub fn run_natively(source: Source<'_>, options: &RunOptions) -> Result<u8, Diagnostics> {
     let (formalism, path) = (source.formalism, source.path);
     formalism.rules.entry(&options.program).map_err(|it| it.with_note("`--program` chooses what to run"))?;
+    if options.output.as_ref().is_some_and(|it| Interchange::of(it, &formalism.metamodel.library).is_some()) {
+        let error =
+            graphwright::engine::text::Diagnostic::new("a native run writes its state as YAML or JSON");
+        return Err(error.with_hint("write `state.yaml`, and `convert` that").into());
+    }
     // Templates implement only `main`.
     let has_templates = options.program == "main" && source.has_templates()?;
     // Such a program serves all models with the same code, and all values of the parameters.

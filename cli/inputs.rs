@@ -4,10 +4,10 @@ pub use graphwright::driver::{protect, protect_sources, set_parameters};
 use graphwright::engine::model::Model;
 use graphwright::engine::text::{Diagnostic, Diagnostics};
 use graphwright::engine::value::{Type, Value};
-use graphwright::engine::{Formalism, Lowering};
+use graphwright::engine::{Content, Formalism, Lowering};
 use graphwright::runtime::options::setting;
 use graphwright::runtime::progress::during;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The parameter of a lowering that takes the settings which no rules know.
 const OVERRIDES: &str = "overrides";
@@ -17,6 +17,24 @@ pub struct ExtraRules {
     /// Add a rule file to those that the metamodel names; one with a `target` is a transformation
     #[arg(long = "rules", value_name = "FILE")]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct GivenMetamodel {
+    /// The metamodel of an XMI, GraphML, GXL or CSV file: an Ecore or YAML file, or a bundled name
+    #[arg(long, value_name = "FILE")]
+    metamodel: Option<String>,
+}
+
+impl GivenMetamodel {
+    pub fn open(&self, path: &Path, rules: &[PathBuf]) -> Result<(Formalism, Content), Diagnostics> {
+        Formalism::open_as(path, self.metamodel.as_deref(), rules, &graphwright::bundled())
+    }
+
+    pub fn open_model(&self, path: &Path, rules: &[PathBuf]) -> Result<(Formalism, Model), Diagnostics> {
+        let (formalism, content) = self.open(path, rules)?;
+        Ok((formalism, content.into_model(path)?))
+    }
 }
 
 #[derive(clap::Args)]

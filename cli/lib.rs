@@ -5,6 +5,7 @@ pub use graphwright_conflicts as conflicts;
 pub use graphwright_driver as driver;
 pub use graphwright_engine as engine;
 pub use graphwright_explore as explore;
+pub use graphwright_formats as formats;
 pub use graphwright_runtime as runtime;
 
 use engine::text::Library;
@@ -26,7 +27,7 @@ static MODELS: [(&str, &str); 1] =
 pub fn bundled() -> Library {
     let models = MODELS.iter().map(|&(path, text)| (path.into(), text.into()));
     let files = FOLDERS.iter().flat_map(|(name, folder)| files(name.as_ref(), folder));
-    graphwright_x::added_to(files.chain(models).collect())
+    formats::added_to(graphwright_x::added_to(files.chain(models).collect()))
 }
 
 /// The files with which a new formalism starts.

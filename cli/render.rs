@@ -1,7 +1,7 @@
 //! `graphwright render`.
 
 use crate::frames::{FrameOptions, draw};
-use crate::inputs::{ExtraRules, protect, set_parameters};
+use crate::inputs::{ExtraRules, GivenMetamodel, protect, set_parameters};
 use graphwright::engine::text::{Diagnostic, Diagnostics, Location, Result};
 use graphwright::engine::view::{Format, Picture, draw_in_turn, draw_metamodel, draw_rules};
 use graphwright::engine::{Content, Formalism};
@@ -21,6 +21,8 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     rules: ExtraRules,
+    #[command(flatten)]
+    metamodel: GivenMetamodel,
     /// Draw only this rule or check of the file's formalism
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
@@ -33,11 +35,11 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
-    let Arguments { input, output, rules, rule, view, top } = arguments;
+    let Arguments { input, output, rules, rule, view, top, .. } = arguments;
     if ReplayFile::is_at(input) {
         return draw_replay(arguments);
     }
-    let (mut formalism, content) = Formalism::open(input, &rules.files, &graphwright::bundled())?;
+    let (mut formalism, content) = arguments.metamodel.open(input, &rules.files)?;
     protect(output, formalism.files().chain([&**input]))?;
     let format = Format::of(output)?;
     let is_chosen = view.is_some() || top.is_some();

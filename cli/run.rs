@@ -2,7 +2,7 @@
 
 use crate::export::{Source, run_natively};
 use crate::frames::FrameOptions;
-use crate::inputs::{ExtraRules, Top, runnable};
+use crate::inputs::{ExtraRules, GivenMetamodel, Top, runnable};
 use graphwright::driver::{Finished, protect_outputs, run_to_files};
 use graphwright::engine::Formalism;
 use graphwright::engine::model::Model;
@@ -23,6 +23,8 @@ pub struct Arguments {
     #[command(flatten)]
     rules: ExtraRules,
     #[command(flatten)]
+    metamodel: GivenMetamodel,
+    #[command(flatten)]
     options: RunOptions,
     #[command(flatten)]
     top: Top,
@@ -40,14 +42,14 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
-    let (options, library) = (&arguments.options, graphwright::bundled());
+    let options = &arguments.options;
     if graphwright::explore::ReplayFile::is_at(&arguments.model) {
         let Arguments { rules, top, native, profile, .. } = arguments;
         let has_other_flags = *native || *profile || top.top.is_some() || !rules.files.is_empty();
         return crate::replay::run(&arguments.model, options, &arguments.pictures, has_other_flags);
     }
     let (formalism, model) =
-        during("reading", || Formalism::open_model(&arguments.model, &arguments.rules.files, &library))?;
+        during("reading", || arguments.metamodel.open_model(&arguments.model, &arguments.rules.files))?;
     protect_outputs(options, &formalism, &model, &arguments.model)?;
     let (formalism, model) = runnable(formalism, model, &arguments.top, &options.set)?;
     protect_outputs(options, &formalism, &model, &arguments.model)?;

@@ -2,7 +2,7 @@
 
 use crate::expr::Evaluator;
 use crate::metamodel::Metamodel;
-use crate::model::{Model, Syntax};
+use crate::model::{Interchange, Model, Syntax};
 use crate::pattern::Matcher;
 #[cfg(feature = "tools")]
 use crate::preparation::Preparation;
@@ -37,6 +37,17 @@ pub enum Content {
     Model(Box<Model>),
 }
 
+impl Content {
+    /// The model, which the file at `path` must be.
+    pub fn into_model(self, path: &Path) -> Result<Model> {
+        match self {
+            Self::Model(model) => Ok(*model),
+            _ => Err(Diagnostic::new(format!("{} is not a model", path.display()))
+                .with_hint("a model has the keys `metamodel` and `nodes`")),
+        }
+    }
+}
+
 impl Formalism {
     /// Loads a model, a metamodel or a rule file, with all that it names and the `extra_rules`.
     pub fn open(
@@ -44,7 +55,31 @@ impl Formalism {
         extra_rules: &[PathBuf],
         library: &Library,
     ) -> Result<(Self, Content), Diagnostics> {
+        Self::open_as(path, None, extra_rules, library)
+    }
+
+    /// As [`Formalism::open`]. A file in an [`Interchange`] format is read as a model of `metamodel`, if that
+    /// is given: a bundled name or a path.
+    pub fn open_as(
+        path: &Path,
+        metamodel: Option<&str>,
+        extra_rules: &[PathBuf],
+        library: &Library,
+    ) -> Result<(Self, Content), Diagnostics> {
         let (location, mut extra) = (Location::Disk(path.into()), rule_files(extra_rules, library));
+        if let Some(format) = Interchange::of(path, library) {
+            let metamodel = match metamodel {
+                Some(given) => library.metamodel(given, &Location::Disk(PathBuf::new()))?,
+                None => (format.metamodel)(&location, library)?,
+            };
+            let formalism = Self::read(library.document(&metamodel)?, &extra, library)?;
+            let model = formalism.read_model(|metamodel| Ok((format.read)(&location, metamodel)?))?;
+            return Ok((formalism, Content::Model(Box::new(model))));
+        }
+        if metamodel.is_some() {
+            let error = Diagnostic::new(format!("`--metamodel` does not apply to {}", path.display()));
+            return Err(error.with_hint("it is for the models of other tools, such as XMI files").into());
+        }
         if let Some(syntax) = Syntax::of(path, library) {
             let metamodel = library.document(&library.metamodel(syntax.metamodel, &location)?)?;
             let formalism = Self::read(metamodel, &extra, library)?;
@@ -90,12 +125,8 @@ impl Formalism {
         extra_rules: &[PathBuf],
         library: &Library,
     ) -> Result<(Self, Model), Diagnostics> {
-        match Self::open(path, extra_rules, library)? {
-            (formalism, Content::Model(model)) => Ok((formalism, *model)),
-            _ => Err(Diagnostic::new(format!("{} is not a model", path.display()))
-                .with_hint("a model has the keys `metamodel` and `nodes`")
-                .into()),
-        }
+        let (formalism, content) = Self::open(path, extra_rules, library)?;
+        Ok((formalism, content.into_model(path)?))
     }
 
     /// Loads a metamodel with the rules that it names, and `extra_rules`. If one of those has a

@@ -3,7 +3,7 @@
 use super::key_span;
 use crate::formalism::{Formalism, referenced_metamodel, rule_file};
 use crate::metamodel::Metamodel;
-use crate::model::{Detail, Model, Syntax};
+use crate::model::{Detail, Interchange, Model, Syntax};
 use crate::text::yaml::{Document, Fields, Node};
 use crate::text::{Diagnostics, Library, Location, Result, SourceFile};
 use graphwright_runtime::document::Format;
@@ -52,6 +52,9 @@ pub(super) fn read(
             return Err(error.with_hint("keep one of them").into());
         }
     };
+    if let Some(format) = Interchange::of(path.text("a path")?.as_ref(), library) {
+        return Ok(Some((format.read)(&location(path)?, metamodel).map_err(|error| error.at(&path.span()))?));
+    }
     if let Some(syntax) = Syntax::of(path.text("a path")?.as_ref(), library) {
         if metamodel.own_document().declared_name() != Some(syntax.metamodel) {
             return Err(path

@@ -4,6 +4,7 @@ mod conformance;
 mod files;
 mod functions;
 mod history;
+mod interchange;
 mod members;
 mod read;
 mod syntax;
@@ -12,6 +13,7 @@ mod write;
 
 pub use files::MODEL_KEYS;
 pub use history::Snapshot;
+pub use interchange::Interchange;
 pub use read::STATE_KEYS;
 pub use syntax::{Builder, Syntax};
 pub use write::Detail;

@@ -1,6 +1,6 @@
 //! Writes a model with every node at the top level, under its full id.
 
-use super::{Model, Syntax};
+use super::{Interchange, Model, Syntax};
 use crate::ids::{AttributeId, Direction, EdgeId, Element, NodeId};
 use crate::text::{Diagnostic, Diagnostics, Location};
 use crate::value::{Type, Value};
@@ -26,8 +26,12 @@ pub(super) fn last_part(id: &str) -> &str {
 
 impl Model {
     /// Writes the file whole or not at all, as JSON if its name ends in `.json`, or in the [`Syntax`]
-    /// that has its ending.
+    /// or the [`Interchange`] format that has its ending.
     pub fn save(&self, path: &Path) -> Result<(), Diagnostics> {
+        let folder = std::path::absolute(path)?.parent().and_then(|folder| folder.canonicalize().ok());
+        if let Some(format) = Interchange::of(path, &self.metamodel().library) {
+            return Ok(write_file(path, (format.write)(self, folder.as_deref())?.as_bytes())?);
+        }
         if let Some(syntax) = Syntax::of(path, &self.metamodel().library) {
             let (wanted, own) = (syntax.metamodel, &self.metamodel().name);
             if wanted != own {
@@ -41,7 +45,6 @@ impl Model {
             return Ok(write_file(path, (syntax.write)(self)?.as_bytes())?);
         }
         let mut file = OutputFile::create(path)?;
-        let folder = std::path::absolute(path)?.parent().and_then(|folder| folder.canonicalize().ok());
         self.write(&mut file, Format::of(path), Detail::Brief, folder.as_deref())?;
         Ok(file.finish()?)
     }
@@ -61,7 +64,8 @@ impl Model {
         write_model(out, format, &header, nodes.into_iter().map(entry))
     }
 
-    fn metamodel_reference(&self, folder: Option<&Path>) -> String {
+    /// How a file in `folder` names its metamodel.
+    pub fn metamodel_reference(&self, folder: Option<&Path>) -> String {
         match self.metamodel().documents.last().map(|document| document.location.canonical()) {
             Some(Location::Disk(path)) => {
                 let relative = folder.and_then(|folder| pathdiff::diff_paths(&path, folder));
@@ -103,7 +107,8 @@ impl Model {
         Data::Map(entries)
     }
 
-    fn attribute_data(&self, owner: Element, id: AttributeId, detail: Detail) -> Option<(Text, Data)> {
+    /// The name and the value of an attribute as a file has them, unless `detail` leaves it out.
+    pub fn attribute_data(&self, owner: Element, id: AttributeId, detail: Detail) -> Option<(Text, Data)> {
         let (attribute, value) = (&self.metamodel()[id], self.graph.get(owner, id));
         let is_implied = match owner {
             Element::Node(node) if attribute.from_id => value.as_text() == last_part(&self.graph.name(node)),

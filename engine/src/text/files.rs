@@ -62,6 +62,20 @@ impl Location {
     }
 }
 
+/// Lets files of another format stand wherever a metamodel is named. A program adds one to its library
+/// with [`Library::with`].
+pub struct Translation {
+    /// The endings of its files, without the dot.
+    pub extensions: &'static [&'static str],
+    /// The metamodel, as YAML.
+    pub translate: fn(&Location, &Library) -> Result<String>,
+}
+
+/// Whether the name of the file has one of these endings, in any case.
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
 /// The files that can be named without a path: `metamodels/NAME.yaml`,
 /// `templates/NAME/export.yaml`, and whatever those name.
 #[derive(Clone, Debug, Default)]
@@ -82,7 +96,7 @@ impl<P: Into<PathBuf>, T: Into<String>> FromIterator<(P, T)> for Library {
 }
 
 impl Library {
-    /// Adds a `Syntax` or a `HostFunction`.
+    /// Adds a `Syntax`, an `Interchange`, a [`Translation`] or a `HostFunction`.
     #[must_use]
     pub fn with(mut self, addition: &'static (impl Any + Send + Sync)) -> Self {
         self.additions.push(addition);
@@ -180,8 +194,15 @@ impl Library {
     }
 
     pub fn read(&self, location: &Location) -> Result<Arc<SourceFile>> {
-        let file =
-            self.copy(location).map_or_else(|| self.read_original(location), |copy| Ok(copy.clone()))?;
+        self.read_by(location, || self.read_original(location))
+    }
+
+    fn read_by(
+        &self,
+        location: &Location,
+        read: impl FnOnce() -> Result<Arc<SourceFile>>,
+    ) -> Result<Arc<SourceFile>> {
+        let file = self.copy(location).map_or_else(read, |copy| Ok(copy.clone()))?;
         if let Some(files) = &self.recorded {
             let mut files = files.lock().unwrap_or_else(PoisonError::into_inner);
             if files.iter().all(|(other, _)| other != location) {
@@ -191,7 +212,8 @@ impl Library {
         Ok(file)
     }
 
-    fn read_original(&self, location: &Location) -> Result<Arc<SourceFile>> {
+    /// The file itself, never a copy. It is not recorded.
+    pub fn read_original(&self, location: &Location) -> Result<Arc<SourceFile>> {
         let text = match location {
             Location::Disk(path) => read_limited(path),
             Location::Bundled(path) => self.files.get(path).cloned().ok_or(io::ErrorKind::NotFound.into()),
@@ -213,7 +235,15 @@ impl Library {
     }
 
     pub fn document(&self, location: &Location) -> Result<Arc<Document>> {
-        Document::parse(location.clone(), self.read(location)?).map(Arc::new)
+        let (Location::Disk(path) | Location::Bundled(path)) = location;
+        let translation = self.additions::<Translation>().find(|it| has_ending(path, it.extensions));
+        let file = self.read_by(location, || match translation {
+            Some(it) => {
+                Ok(SourceFile::new(format!("{} (as YAML)", location.name()), (it.translate)(location, self)?))
+            }
+            None => self.read_original(location),
+        })?;
+        Document::parse(location.clone(), file).map(Arc::new)
     }
 }
 

@@ -7,6 +7,6 @@ mod source;
 pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Result, Severity, near_miss, suggest};
-pub use files::{Library, Location};
+pub use files::{Library, Location, Translation, has_ending};
 pub use snippet::Snippet;
 pub use source::{SourceFile, Span};
