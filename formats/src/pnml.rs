@@ -3,7 +3,7 @@
 use crate::graphs::{Edge, Node, Property, PropertyGraph};
 use crate::values::{self, unwritable};
 use crate::xml::{Tag, Writer, Xml};
-use graphwright_engine::ids::{Direction, Element, NodeId};
+use graphwright_engine::ids::{AttributeId, Direction, Element, NodeId};
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::model::{Detail, Model};
 use graphwright_engine::text::{Diagnostic, Library, Location, Result};
@@ -41,29 +41,7 @@ pub fn read(location: &Location, metamodel: &Arc<Metamodel>) -> Result<Model> {
     for (&id, &tag) in objects.nodes.iter().filter(|(id, tag)| tag.get("id") == Some(id)) {
         graph.nodes.push(node(id, tag)?);
     }
-    // Arcs with the same ends act as one.
-    let mut arcs = IndexMap::new();
-    for &arc in &objects.arcs {
-        let (ends, kinds, weight) = objects.arc(arc)?;
-        for &kind in kinds {
-            let (total, _) = arcs.entry((ends, kind)).or_insert((None, arc));
-            *total = Some(match (*total, kind) {
-                (None, _) => weight,
-                (Some(other), "inhibited_by") => weight.min(other),
-                (Some(other), _) => weight
-                    .checked_add(other)
-                    .ok_or_else(|| arc.error("the weights of these arcs overflow"))?,
-            });
-        }
-    }
-    graph.edges.extend(arcs.into_iter().map(|((ends, kind), (weight, arc))| Edge {
-        ends: ends.map(String::from),
-        kind: Some(kind.into()),
-        properties: Vec::from_iter(
-            weight.map(|it| Property::new("weight", it.to_string(), Type::Int, arc.span())),
-        ),
-        span: arc.span(),
-    }));
+    graph.edges = objects.arcs.iter().map(|&arc| objects.edge(arc)).collect::<Result<_>>()?;
     graph.into_model(metamodel)
 }
 
@@ -126,8 +104,7 @@ impl<'a> Objects<'a> {
         })
     }
 
-    /// The transition and the place, the edges between them, and their weight.
-    fn arc(&self, arc: Tag<'a>) -> Result<([&'a str; 2], &'static [&'static str], i64)> {
+    fn edge(&self, arc: Tag<'a>) -> Result<Edge> {
         allow(arc, &["inscription", "arctype", "type"])?;
         let (source, target) =
             (self.nodes[self.named_by(arc, "source")?], self.nodes[self.named_by(arc, "target")?]);
@@ -139,10 +116,10 @@ impl<'a> Objects<'a> {
         let is_input = source.name() == "place";
         let label = arc.child("arctype").or(arc.child("type"));
         let kind = label.map(label_text).or(arc.get("type").map(String::from));
-        let kinds: &[_] = match (kind.as_deref().map_or("normal", str::trim), is_input) {
-            ("normal", true) => &["takes"],
-            ("normal", false) => &["gives"],
-            ("inhibitor", true) => &["inhibited_by"],
+        let kind = match (kind.as_deref().map_or("normal", str::trim), is_input) {
+            ("normal", true) => "takes",
+            ("normal", false) => "gives",
+            ("inhibitor", true) => "inhibited_by",
             (other, _) => {
                 let error = label.unwrap_or(arc).error(format!("this `{other}` arc cannot be translated"));
                 return Err(error.with_hint("`petri` has normal arcs, and inhibitor arcs from a place"));
@@ -150,7 +127,12 @@ impl<'a> Objects<'a> {
         };
         let [transition, place] = if is_input { [target, source] } else { [source, target] };
         let weight = arc.child("inscription").map_or(Ok(1), |label| number(label, 1))?;
-        Ok(([transition.require("id")?, place.require("id")?], kinds, weight))
+        Ok(Edge {
+            ends: [transition.require("id")?.into(), place.require("id")?.into()],
+            kind: Some(kind.into()),
+            properties: vec![Property::new("weight", weight.to_string(), Type::Int, arc.span())],
+            span: arc.span(),
+        })
     }
 }
 
@@ -209,7 +191,7 @@ pub fn write(model: &Model, _folder: Option<&Path>) -> Result<String> {
         unwritable(model, node, &format!("has {what}, which PNML cannot express"))
             .with_hint("GraphML holds any model")
     };
-    let labels = |out: &mut Writer, node, element, attributes: &IndexMap<_, _>| {
+    let labels = |out: &mut Writer, node, element, attributes: &IndexMap<_, AttributeId>| {
         for &attribute in attributes.values() {
             let detail = if metamodel[attribute].from_id { Detail::Complete } else { Detail::Brief };
             let Some((name, value)) = model.attribute_data(element, attribute, detail) else { continue };

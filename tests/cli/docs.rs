@@ -1,6 +1,7 @@
 //! The examples in the README and in `docs/` work.
 //!
-//! A `yaml` block that starts with `# NAME` is that file, as is an `x` block with `// NAME`.
+//! A `yaml` block that starts with `# NAME` is that file, as is an `x` block with `// NAME`, and
+//! an `xml` block with `<!-- NAME -->`.
 //! In an `sh` block each `graphwright`
 //! command must succeed. In a `console` block it must print what follows it.
 
@@ -20,6 +21,10 @@ fn try_page(page: &str) -> usize {
             body.strip_prefix("# ").or(body.strip_prefix("// ")).and_then(|rest| rest.split_once('\n'));
         match (language, named) {
             ("yaml" | "x", Some((name, _))) => folder.write(name, &format!("{body}\n")),
+            ("xml", _) => {
+                let name = body.split_whitespace().nth(1).expect("a comment names the file");
+                folder.write(name, body)
+            }
             ("sh", _) => {
                 commands +=
                     body.lines().filter_map(command).map(|mut command| finish(0, &mut command)).count()
