@@ -1,6 +1,6 @@
 //! `graphwright explore`.
 
-use crate::inputs::{ExtraRules, Parameters, Top, protect};
+use crate::inputs::{ExtraRules, GivenMetamodel, Parameters, Top, protect};
 use crate::render::status_after;
 use graphwright::engine::rules::RuleSet;
 use graphwright::engine::text::{Diagnostic, Diagnostics, Result};
@@ -23,6 +23,8 @@ pub struct Arguments {
     model: PathBuf,
     #[command(flatten)]
     rules: ExtraRules,
+    #[command(flatten)]
+    metamodel: GivenMetamodel,
     #[command(flatten)]
     parameters: Parameters,
     #[command(flatten)]
@@ -76,7 +78,7 @@ struct Questions {
     #[arg(long)]
     same_outcome: bool,
     /// Write the path that shows a verdict, for `run` and `render`; further ones go to FILE-2 and so on
-    #[arg(long, value_name = "FILE.yaml")]
+    #[arg(long, value_name = "FILE.yaml", conflicts_with = "metamodel")]
     counterexample: Option<PathBuf>,
 }
 
@@ -114,7 +116,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
         seed: arguments.seed,
         until: arguments.until,
     };
-    let opened = during("reading", || crate::replay::open(&source))?;
+    let opened = during("reading", || crate::replay::open(&source, &arguments.metamodel))?;
     let is_timed = opened.model.time().is_some() && opened.semantics.program.is_some();
     let exports = prepare_outputs(arguments, &opened.files)?;
     let (bar, usual) = (Bar::new("exploring"), Options::default());

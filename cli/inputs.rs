@@ -19,11 +19,11 @@ pub struct ExtraRules {
     pub files: Vec<PathBuf>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct GivenMetamodel {
     /// The metamodel of an XMI, GraphML, GXL or CSV file: an Ecore or YAML file, or a bundled name
     #[arg(long, value_name = "FILE")]
-    metamodel: Option<String>,
+    pub metamodel: Option<String>,
 }
 
 impl GivenMetamodel {

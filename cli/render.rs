@@ -71,7 +71,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
 
 /// Every state of the path: in one picture or, for a name without an ending, as frames in that folder.
 fn draw_replay(arguments: &Arguments) -> Result<u8, Diagnostics> {
-    let Arguments { input, output, rules, rule, view, top } = arguments;
+    let Arguments { input, output, rules, rule, view, top, .. } = arguments;
     if !rules.files.is_empty() || rule.is_some() || view.is_some() || top.is_some() {
         let error =
             Diagnostic::new(format!("{} is a replay, which says itself what is drawn", input.display()));

@@ -1,7 +1,7 @@
 //! `graphwright run` and `graphwright render` on a path that `explore` wrote.
 
 use crate::frames::FrameOptions;
-use crate::inputs::{Top, protect, runnable};
+use crate::inputs::{GivenMetamodel, Top, protect, runnable};
 use graphwright::driver::protect_outputs;
 use graphwright::engine::Formalism;
 use graphwright::engine::model::{Model, Snapshot};
@@ -23,12 +23,12 @@ pub struct Opened {
     pub files: Vec<PathBuf>,
 }
 
-pub fn open(source: &Source) -> Result<Opened, Diagnostics> {
+pub fn open(source: &Source, metamodel: &GivenMetamodel) -> Result<Opened, Diagnostics> {
     if ReplayFile::is_at(&source.model) {
         let error = Diagnostic::new(format!("{} is a replay, not a model", source.model.display()));
         return Err(error.with_hint("`run FILE -o state.yaml` writes the state in which it ends").into());
     }
-    let (formalism, model) = Formalism::open_model(&source.model, &source.rules, &graphwright::bundled())?;
+    let (formalism, model) = metamodel.open_model(&source.model, &source.rules)?;
     let mut files: Vec<_> =
         formalism.files().chain(model.imports()).chain([&*source.model]).map(Path::to_owned).collect();
     let (mut formalism, mut model) =
@@ -46,7 +46,7 @@ pub fn read<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(Opened, Vec<Step>), Diagnostics> {
     let file = ReplayFile::read(path, &graphwright::bundled())?;
-    let mut opened = open(&file.source)?;
+    let mut opened = open(&file.source, &GivenMetamodel::default())?;
     opened.files.push(path.into());
     for output in outputs {
         protect(output, opened.files.iter().map(PathBuf::as_path))?;

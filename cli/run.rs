@@ -46,6 +46,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     if graphwright::explore::ReplayFile::is_at(&arguments.model) {
         let Arguments { rules, top, native, profile, .. } = arguments;
         let has_other_flags = *native || *profile || top.top.is_some() || !rules.files.is_empty();
+        let has_other_flags = has_other_flags || arguments.metamodel.metamodel.is_some();
         return crate::replay::run(&arguments.model, options, &arguments.pictures, has_other_flags);
     }
     let (formalism, model) =

@@ -38,6 +38,13 @@ fn the_nets_of_the_model_checking_contest_are_read_and_written() {
         assert_eq!(weights.iter().max().unwrap().to_string(), row["max_arc_weight"]);
         folder.run(0, &["convert", &path, "-o", "copy.pnml"]);
         assert_eq!(nodes(&folder, &["copy.pnml"]), net);
+        // The two largest nets take too long for an unoptimised build.
+        if row["states"].parse::<u64>().unwrap() < 10_000 {
+            let space = folder.json(0, &["explore", &path]);
+            assert_eq!(space["states"].to_string(), row["states"], "{path}");
+            assert_eq!(space["transitions"].to_string(), row["edges"], "{path}");
+            assert_eq!(space["deadlocks"] != 0, row["deadlock"] == "TRUE", "{path}");
+        }
     }
 }
 

@@ -149,6 +149,9 @@ fn tables_are_read_together_or_alone() {
         json!({"1": {"is": "Node", "edge": "2"}, "2": {"is": "Node"}})
     );
     assert_eq!(folder.json(0, &["run", "nodes.csv", "--metamodel", "petri"])["steps"], 2);
+    assert_eq!(folder.json(0, &["explore", "nodes.csv", "--metamodel", "petri"])["states"], 3);
+    folder.write("links.csv", "from;to;km\n1;2;2,5\n");
+    assert!(folder.run(2, &["check", "links.csv"]).contains("`2,5` in the column `km` may be"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ pub mod tables;
 use crate::path_of;
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::model::Model;
-use graphwright_engine::text::{Library, Location, Result, SourceFile, Span, has_ending};
+use graphwright_engine::text::{Diagnostic, Library, Location, Result, SourceFile, Span, has_ending};
 use graphwright_engine::value::Type;
 use std::sync::Arc;
 
@@ -27,6 +27,8 @@ pub struct PropertyGraph {
     /// The one that the user named comes last.
     files: Vec<(Location, Arc<SourceFile>)>,
     metamodel: Option<Property>,
+    /// The first value whose type only a metamodel can tell.
+    ambiguity: Option<Diagnostic>,
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
 }
@@ -86,6 +88,7 @@ impl PropertyGraph {
         Self {
             files: vec![(location.clone(), file.clone())],
             metamodel: None,
+            ambiguity: None,
             nodes: Vec::new(),
             edges: Vec::new(),
         }
@@ -139,5 +142,6 @@ pub fn read(location: &Location, metamodel: &Arc<Metamodel>) -> Result<Model> {
 
 /// The metamodel that the file implies, as YAML.
 pub fn infer(location: &Location, library: &Library) -> Result<String> {
-    Ok(PropertyGraph::read(location, library)?.implied_metamodel())
+    let mut graph = PropertyGraph::read(location, library)?;
+    graph.ambiguity.take().map_or_else(|| Ok(graph.implied_metamodel()), Err)
 }

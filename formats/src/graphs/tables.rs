@@ -82,6 +82,13 @@ fn read_table(graph: &mut PropertyGraph, file: &Arc<SourceFile>) -> Result<bool>
                     error.with_hint("name it in the first row, or quote a cell that holds the separator")
                 );
             };
+            if graph.ambiguity.is_none() && is_local_number(cell) {
+                let error = span.error(format!("`{cell}` in the column `{name}` may be a number or text"));
+                graph.ambiguity =
+                    Some(error.with_hint(
+                        "write numbers as in 1234.5, or give the column a type with `--metamodel`",
+                    ));
+            }
             let name = if kind == Some(index) { KIND } else { name };
             properties.push(Property::new(name, cell.into(), looks(cell), span.clone()));
         }
@@ -117,6 +124,15 @@ fn looks(cell: &str) -> Type {
         _ if has_fraction && cell.parse().is_ok_and(f64::is_finite) => Type::Float,
         _ => Type::Str,
     }
+}
+
+/// Whether it is a number as some country writes it: with a comma, a no-break space or wide digits.
+fn is_local_number(cell: &str) -> bool {
+    let is_local = |c| matches!(c, ',' | '\u{a0}' | '\u{202f}' | '．' | '０'..='９');
+    let digits = cell.trim_start_matches(['-', '+']);
+    digits.ends_with(char::is_numeric)
+        && digits.contains(is_local)
+        && digits.chars().all(|c| is_local(c) || c == '.' || c.is_ascii_digit())
 }
 
 pub fn write(_model: &Model, _folder: Option<&Path>) -> Result<String> {
