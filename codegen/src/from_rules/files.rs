@@ -5,7 +5,7 @@ use crate::rust::words;
 use graphwright_driver::fingerprint;
 use graphwright_engine::Formalism;
 use graphwright_engine::model::{Detail, Model};
-use graphwright_engine::text::{Diagnostics, Location, SourceFile};
+use graphwright_engine::text::{Diagnostic, Diagnostics, Library, Location, SourceFile};
 use graphwright_engine::value::Type;
 use graphwright_runtime::document::Format;
 use graphwright_runtime::{Data, ToData};
@@ -44,6 +44,10 @@ impl Carried {
         let mut library = given.metamodel.library.recording();
         let location = match start {
             Start::File(path) | Start::CodeOf(path) => Location::Disk(path.into()).canonical(),
+            Start::State(_) if given.target().is_some() => {
+                let error = Diagnostic::new("an exported transformation reads only YAML and JSON models");
+                return Err(error.with_hint("`convert` the model first").into());
+            }
             Start::State(model) => {
                 let mut text = Vec::new();
                 model.write(&mut text, Format::Json, Detail::Brief, None)?;
@@ -62,6 +66,11 @@ impl Carried {
             Formalism::read(library.document(&metamodel)?, &[], &library)?;
         }
         let files = named_as(library.take_recorded(), given, None);
+        let alone = Library::default().with_copies(files.clone());
+        Formalism::read(alone.document(&metamodel)?, &rules, &alone).map_err(|Diagnostics(errors)| {
+let note = "an exported program lacks the functions that a front end, such as that of X, adds to the rules";
+Diagnostics(errors.into_iter().map(|error| error.with_note(note)).collect())
+})?;
         let is_carried = !matches!(start, Start::CodeOf(_));
         let holds_code = formalism.metamodel.attributes.iter().any(|it| matches!(it.ty, Type::Code(_)));
         let model = (is_carried || holds_code).then(|| formalism.read_own_model(&location)).transpose()?;

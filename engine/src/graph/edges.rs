@@ -88,19 +88,40 @@ impl Graph {
         self.edge_list(node, self.edge_types[ty.index()].slots[direction as usize]).1
     }
 
+    /// Whether such an edge can leave the node, which may be of any type, in this direction.
+    #[inline]
+    pub fn can_have(&self, node: NodeId, ty: EdgeTypeId, direction: Direction) -> bool {
+        self.metamodel.end_types(ty, direction).contains(self.type_of(node))
+    }
+
+    /// Whether `test` holds for the far end of each edge of these types that leaves a node of any type.
+    #[inline]
+    pub fn all_neighbours(
+        &self,
+        node: NodeId,
+        types: &[EdgeTypeId],
+        direction: Direction,
+        mut test: impl FnMut(NodeId) -> bool,
+    ) -> bool {
+        types.iter().all(|&ty| {
+            !self.can_have(node, ty, direction) || self.neighbours(node, ty, direction).all(&mut test)
+        })
+    }
+
     /// As [`Graph::degree`], for a node of any type.
     #[inline]
     pub fn degree_if_any(&self, node: NodeId, ty: EdgeTypeId, direction: Direction) -> u32 {
-        let can_have = self.metamodel.end_types(ty, direction).contains(self.type_of(node));
-        if can_have { self.degree(node, ty, direction) } else { 0 }
+        if self.can_have(node, ty, direction) { self.degree(node, ty, direction) } else { 0 }
     }
 
     /// In the order of their creation.
+    #[inline]
     pub fn edges(&self, node: NodeId, ty: EdgeTypeId, direction: Direction) -> impl Iterator<Item = EdgeId> {
         let first = self.edge_list(node, self.edge_types[ty.index()].slots[direction as usize]).0;
         std::iter::successors(first, move |&edge| self.next_edge(edge, direction))
     }
 
+    #[inline]
     pub fn neighbours(
         &self,
         node: NodeId,

@@ -12,6 +12,7 @@ mod matches;
 mod memory;
 mod operations;
 mod outline;
+mod paths;
 mod plan;
 mod planner;
 mod read;

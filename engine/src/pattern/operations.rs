@@ -3,10 +3,10 @@
 //! One that offers candidates puts the first in its register or, `again`, the one after that.
 
 use super::lookup::{FEW, Lookup};
-use super::{Matcher, Path, Plan, Step};
+use super::{Matcher, Plan, Step};
 use crate::expr::Outcome;
 use crate::graph::MAX_SORT_KEYS;
-use crate::ids::{Direction, EdgeId, EdgeTypeId, NodeId, NodeTypeId, Register};
+use crate::ids::{EdgeId, EdgeTypeId, NodeTypeId, Register};
 
 impl Matcher {
     /// `types` is in ascending order.
@@ -84,13 +84,6 @@ impl Matcher {
         self.offer(edge, found.map(|found| found.0))
     }
 
-    pub fn is_path(&mut self, path: &Path) -> bool {
-        let direction = path.narrow.unwrap_or(Direction::Out);
-        let goal = self.evaluator.node(path.ends[direction.reverse() as usize]);
-        self.walk(path, direction, Some(goal));
-        self.walked.contains(&goal)
-    }
-
     #[inline(always)]
     pub fn type_at(&self, node: Register) -> NodeTypeId {
         self.evaluator.model.graph.type_of(self.evaluator.node(node))
@@ -112,7 +105,7 @@ impl Matcher {
     }
 
     #[inline(always)]
-    fn offer(&mut self, register: Register, element: Option<u32>) -> bool {
+    pub(super) fn offer(&mut self, register: Register, element: Option<u32>) -> bool {
         let Some(element) = element else { return false };
         self.candidates += 1;
         self.evaluator.registers[register.index()] = element;
@@ -145,45 +138,5 @@ impl Matcher {
         key[MAX_SORT_KEYS + 1] += 1;
         self.ranges[register.index()] = Some([key, high]);
         Ok(Some(element))
-    }
-
-    #[inline(never)]
-    pub fn reach(&mut self, path: &Path, direction: Direction, again: bool) -> bool {
-        let far = path.ends[direction.reverse() as usize];
-        if !again {
-            self.walk(path, direction, None);
-            self.reached[far.index()].clear();
-            self.reached[far.index()].extend(self.walked.iter().rev());
-        }
-        let next = self.reached[far.index()].pop();
-        self.offer(far, next.map(|node| node.0))
-    }
-
-    /// Leaves in `walked` the nodes that the path leads to from its bound end, nearest first, up to `goal` if it is one.
-    #[inline(never)]
-    fn walk(&mut self, path: &Path, direction: Direction, goal: Option<NodeId>) {
-        let (graph, start) =
-            (&self.evaluator.model.graph, self.evaluator.node(path.ends[direction as usize]));
-        let reached = &mut self.walked;
-        // Clearing a set costs as much as the most that it has held.
-        reached.clear();
-        reached.shrink_to(64);
-        reached.extend(path.may_be_empty.then_some(start));
-        let (mut node, mut expanded) = (start, reached.len());
-        loop {
-            let can_leave =
-                |&&ty: &&_| graph.metamodel().end_types(ty, direction).contains(graph.type_of(node));
-            reached.extend(
-                path.edges.iter().filter(can_leave).flat_map(|&ty| graph.neighbours(node, ty, direction)),
-            );
-            match reached.get_index(expanded) {
-                Some(&next) if path.may_repeat && goal.is_none_or(|goal| !reached.contains(&goal)) => {
-                    node = next
-                }
-                _ => break,
-            }
-            expanded += 1;
-        }
-        self.candidates += expanded as u64;
     }
 }

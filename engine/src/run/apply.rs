@@ -142,8 +142,10 @@ impl<'a> Applier<'a> {
         self.restructuring.reconcile(&mut evaluator.model.graph).map_err(|error| evaluator.raise(error))?;
         if !rewrite.results.is_empty() {
             self.enter(self.parts.list[0])?;
-            let results = rewrite.results.iter().map(|result| result.get(&mut self.matcher.evaluator));
-            self.results = results.collect::<Outcome<_>>()?;
+            self.results.clear();
+            for result in &rewrite.results {
+                self.results.push(result.get(&mut self.matcher.evaluator)?);
+            }
         }
         Ok(())
     }

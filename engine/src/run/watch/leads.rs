@@ -120,20 +120,21 @@ impl<'a> Leads<'a> {
         let graph = &evaluator.model.graph;
         // The usual route needs no set.
         if let [hop @ Hop { repeats: false, .. }] = &route.hops[..] {
-            return neighbours(graph, start, hop).all(|node| {
+            return all_after(graph, start, hop, |node| {
                 self.spent += 1;
                 self.arrive(route.goal, node.0, evaluator)
             }) && self.pay();
         }
         let mut nodes = IndexSet::<_, FxBuildHasher>::from_iter([start]);
         for hop in &route.hops {
-            if hop.repeats {
-                for at in 0.. {
-                    let Some(&node) = nodes.get_index(at) else { break };
-                    nodes.extend(neighbours(graph, node, hop));
-                }
-            } else {
-                nodes = nodes.iter().flat_map(|&node| neighbours(graph, node, hop)).collect();
+            // A hop that repeats also leaves the nodes that it has reached.
+            let from = if hop.repeats { None } else { Some(std::mem::take(&mut nodes)) };
+            for at in 0.. {
+                let Some(&node) = from.as_ref().unwrap_or(&nodes).get_index(at) else { break };
+                all_after(graph, node, hop, |next| {
+                    nodes.insert(next);
+                    true
+                });
             }
             self.spent += nodes.len() as u64;
         }
@@ -174,10 +175,8 @@ impl<'a> Leads<'a> {
     }
 }
 
-fn neighbours(graph: &Graph, node: NodeId, hop: &Hop) -> impl Iterator<Item = NodeId> {
-    let can_leave = move |&&ty: &&_| {
-        graph.contains(Element::Node(node))
-            && graph.metamodel().end_types(ty, hop.direction).contains(graph.type_of(node))
-    };
-    hop.edges.iter().filter(can_leave).flat_map(move |&ty| graph.neighbours(node, ty, hop.direction))
+/// Whether `test` holds for each node that a hop leads to. None does from a node that is gone.
+#[inline(always)]
+fn all_after(graph: &Graph, node: NodeId, hop: &Hop, test: impl FnMut(NodeId) -> bool) -> bool {
+    !graph.contains(Element::Node(node)) || graph.all_neighbours(node, &hop.edges, hop.direction, test)
 }

@@ -77,7 +77,8 @@ impl Ranking {
         let (plan, graph) = (&rewrite.plan, applier.graph());
         let registers = plan.pattern.registers.start..plan.pattern.value_registers().start;
         let anchors = rewrite.anchored(graph.metamodel()).anchors().collect();
-        let (sorted, keys, by_anchor) = Default::default();
+        let (sorted, (keys, by_anchor)) =
+            (indexset::BTreeSet::with_maximum_node_size(256), Default::default());
         let (mut ranking, search) =
             (Self { registers, anchors, sorted, keys, by_anchor }, plan.search(graph));
         ranking.add_all(applier, rewrite, search, is_for_one, allowance).then_some(ranking)
@@ -215,6 +216,9 @@ impl Ranking {
 
     /// Matches with the same nodes are in the order of their edges' positions, which no key holds.
     fn load_by_ids(&self, rank: usize, matcher: &mut Matcher, plan: &Plan) -> Outcome<()> {
+        if let (true, Some((.., row))) = (plan.pattern.edges.is_empty(), self.sorted.get_index(rank)) {
+            return self.load(row, matcher, plan);
+        }
         let keys_at = |rank| self.sorted.get_index(rank).map(|(prefix, keys, _)| (prefix, keys));
         let is_level = |other: &usize| keys_at(*other) == keys_at(rank);
         let start = rank - (0..rank).rev().take_while(is_level).count();
