@@ -21,7 +21,7 @@ const fn shape(name: &'static str, rule: &'static str, steps: fn(u64) -> u64) ->
 }
 
 /// Their work should grow as their steps do.
-pub const LINEAR: [Shape; 17] = [
+pub const LINEAR: [Shape; 19] = [
     shape("leaves", "Prune", |n| n - 1),
     shape("leaves-reversed", "Prune", |n| n - 1),
     shape("leaves-tree", "Prune", |n| tree(n) - 1),
@@ -39,20 +39,23 @@ pub const LINEAR: [Shape; 17] = [
     shape("fold", "Sum", tree),
     shape("wave", "Spread", |n| n - 1),
     shape("attempts", "Prune", |n| n - 1),
+    shape("counted", "Prune", |n| n - 1),
+    shape("function", "Finish", |n| n),
 ];
 
 pub const CLOSURE: Shape = shape("closure", "Shortcut", |n| (n - 1) * (n - 2) / 2);
 
-/// A ring of places and transitions, with a token on every tenth place. It never stops.
+/// A ring of places and transitions, with a token on every tenth place. It never stops, and one
+/// more place counts all firings.
 pub fn ring_net(transitions: u64) -> String {
     let pair = |at| {
         let (tokens, next) = (u64::from(at % 10 == 0), (at + 1) % transitions);
         format!(
-            r#""p{at}": {{"is": "Place", "tokens": {tokens}}}, "t{at}": {{"is": "Transition", "takes": "p{at}", "gives": "p{next}"}}"#
+            r#""p{at}": {{"is": "Place", "tokens": {tokens}}}, "t{at}": {{"is": "Transition", "takes": "p{at}", "gives": ["p{next}", "total"]}}"#
         )
     };
     format!(
-        "{{\"metamodel\": \"petri\", \"nodes\": {{\n{}\n}}}}",
+        "{{\"metamodel\": \"petri\", \"nodes\": {{\"total\": {{\"is\": \"Place\"}},\n{}\n}}}}",
         (0..transitions).map(pair).collect::<Vec<_>>().join(",\n")
     )
 }

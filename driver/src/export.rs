@@ -2,19 +2,20 @@
 
 use crate::{print_diagnostics, protect_outputs, run_to_files, set_parameters};
 use clap::Parser;
-use graphwright_engine::Formalism;
 use graphwright_engine::model::Model;
 use graphwright_engine::native::Printout;
 use graphwright_engine::rules::Given;
 use graphwright_engine::run::Settings;
 use graphwright_engine::text::yaml::Document;
 use graphwright_engine::text::{Diagnostic, Diagnostics, Library, Location, SourceFile};
+use graphwright_engine::{Formalism, named_metamodel};
 use graphwright_runtime::options::RunOptions;
 use graphwright_runtime::output::print;
 use graphwright_runtime::progress::during;
 use graphwright_runtime::report::UNUSABLE;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 /// Where a file was at the export.
 #[derive(Clone, Copy)]
@@ -84,15 +85,12 @@ impl Export {
                 return Err(Diagnostic::new("this program carries no model").with_hint("name one").into());
             }
         };
-        let copies = self
-            .files
-            .iter()
-            .chain(model_files)
-            .map(|&File(origin, name, text)| (origin.into(), SourceFile::new(name, text)));
-        let (library, rules) =
-            (Library::default().with_copies(copies), self.rules.iter().map(|&it| it.into()));
-        let mut formalism =
-            Formalism::read(library.document(&self.metamodel.into())?, &rules.collect::<Vec<_>>(), &library)?;
+        let carried = self.library(self.files.iter().chain(model_files));
+        let mut formalism = self.formalism(carried.document(&self.metamodel.into())?, &carried)?;
+        let document = carried.document(&location)?;
+        if path.is_some() {
+            formalism = self.as_named_by(&document, formalism)?;
+        }
         self.printout.attach(&formalism.rules, &formalism.metamodel)?;
         let exported =
             Document::parse(Location::Disk("".into()), SourceFile::new("<parameters>", self.parameters))?;
@@ -104,9 +102,41 @@ impl Export {
             )?;
         }
         set_parameters(&mut formalism, parameters)?;
-        let model = formalism.read_own_model(&location)?;
+        let model = formalism.read_own_model(&document)?;
         self.printout.admit(&model)?;
         Ok((formalism, model))
+    }
+
+    fn library<'a>(&self, files: impl Iterator<Item = &'a File>) -> Library {
+        Library::default()
+            .with_copies(files.map(|&File(origin, name, text)| (origin.into(), SourceFile::new(name, text))))
+    }
+
+    fn formalism(&self, metamodel: Arc<Document>, library: &Library) -> Result<Formalism, Diagnostics> {
+        Formalism::read(metamodel, &self.rules.iter().map(|&it| it.into()).collect::<Vec<_>>(), library)
+    }
+
+    /// The formalism from the files that a model names, if they are there, so that messages and saved states
+    /// name those, and no output replaces them. They must be what was `carried`.
+    fn as_named_by(&self, model: &Document, carried: Formalism) -> Result<Formalism, Diagnostics> {
+        let library = self.library(
+            self.files
+                .iter()
+                .filter(|file| !matches!(file.0, Origin::Disk(path) if Path::new(path).is_file())),
+        );
+        let named = named_metamodel(model, &library)
+            .ok()
+            .filter(|it| it.declared_name() == Some(&carried.metamodel.name));
+        let Some(named) = named else { return Ok(carried) };
+        match self.formalism(named, &library) {
+            Ok(formalism) if formalism.reads_like(&carried) => Ok(formalism),
+            _ => {
+                let place = model.root().get("metamodel").unwrap_or(model.root());
+                let error = place
+                    .error("the files of this formalism are not those that this program was exported from");
+                Err(error.with_hint("make a new export, so that the changes count").into())
+            }
+        }
     }
 
     /// For a run that calls the printed programs and the printed code of the model.

@@ -3,14 +3,16 @@
 //! `graphwright run` and a program that was exported from rules are both this.
 
 mod export;
-mod inputs;
 mod messages;
+mod outputs;
+mod parameters;
 mod run;
 
 pub use export::{Export, File, Origin, fingerprint};
 pub use graphwright_engine as engine;
-pub use inputs::{protect, protect_outputs, protect_sources, set_parameters};
 pub use messages::print_diagnostics;
+pub use outputs::{protect, protect_outputs, protect_sources};
+pub use parameters::set_parameters;
 pub use run::{Finished, run_to_files};
 
 /// The manifest and the `src` folder of this crate.

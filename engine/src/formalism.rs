@@ -196,11 +196,18 @@ impl Formalism {
         &self.extra_rules
     }
 
-    /// Reads a YAML or JSON file, which must be a model of this formalism's metamodel.
-    pub fn read_own_model(&self, location: &Location) -> Result<Model, Diagnostics> {
-        let document = self.metamodel.library.document(location)?;
+    /// Whether it was read from the same texts as another, wherever those were.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        fn lines(it: &Formalism) -> impl Iterator<Item = &str> {
+            it.metamodel.documents.iter().chain(&it.rules.documents).flat_map(|it| it.file.text.lines())
+        }
+        lines(self).eq(lines(other))
+    }
+
+    /// Reads a file that must be a model of this formalism's metamodel.
+    pub fn read_own_model(&self, document: &Document) -> Result<Model, Diagnostics> {
         document.root().get("metamodel").map(|named| self.metamodel.confirm(named, "nodes")).transpose()?;
-        self.read_model(|metamodel| Model::read(&document, metamodel))
+        self.read_model(|metamodel| Model::read(document, metamodel))
     }
 
     /// For a transformation, the formalism of its results.
@@ -246,7 +253,8 @@ impl Formalism {
     }
 }
 
-pub(crate) fn named_metamodel(document: &Document, library: &Library) -> Result<Arc<Document>> {
+/// The metamodel that a file names.
+pub fn named_metamodel(document: &Document, library: &Library) -> Result<Arc<Document>> {
     let root = document.root();
     let Some(reference) = root.get("metamodel") else {
         let misspelt = root

@@ -56,7 +56,7 @@ pub mod value;
 #[cfg(feature = "tools")]
 pub mod view;
 
-pub use formalism::{Content, Formalism};
+pub use formalism::{Content, Formalism, named_metamodel};
 pub use lowering::Lowering;
 pub use petgraph;
 

@@ -1,9 +1,10 @@
 //! Rules that are printed as Rust do what the interpreter does, byte for byte.
 
-use crate::disturbing::{DISTURBANCES, PROGRAMS, generate};
+use crate::disturbing::{DISTURBANCES, FUNCTIONS, PROGRAMS, generate};
 use crate::folder::{CACHE, Folder, MACHINES, edited, finish, in_repository, repository_file};
 use crate::programs::{Program, Rng};
 use crate::world::{METAMODEL, Twin};
+use graphwright::codegen::{Start, export_from_rules};
 use graphwright::engine::Formalism;
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -112,7 +113,7 @@ fn generated_rules_programs_and_code_agree() {
         (
             "rules.yaml",
             &format!(
-                "metamodel: m.yaml\nfunctions: 'fn twice(node) {{ 2 * node.x }}'\nprograms:{PROGRAMS}rules:{DISTURBANCES}"
+                "metamodel: m.yaml\nfunctions: |{FUNCTIONS}  fn twice(node) {{ 2 * node.x }}\nprograms:{PROGRAMS}rules:{DISTURBANCES}"
             ),
         ),
         (
@@ -218,10 +219,32 @@ fn an_exported_crate_stands_alone_and_reads_other_models_without_new_code() {
     assert!(run(2, &["net.yaml"]).1.contains("`petri`"));
     assert!(run(2, &["two.yaml", "-o", "two.yaml"]).1.contains("would be overwritten"));
 
+    // A copy of the formalism elsewhere is what messages and states name. It is kept safe, and must be the same.
+    COUNTERS.iter().for_each(|(name, text)| folder.write(&format!("moved/{name}"), text));
+    assert!(run(2, &["moved/one.yaml", "-o", "moved/rules.yaml"]).1.contains("would be overwritten"));
+    run(3, &["moved/one.yaml", "--max-steps", "2", "-o", "moved/state.yaml"]);
+    assert_eq!(folder.json(0, &["run", "moved/state.yaml"])["steps"], 3);
+    folder.edit("moved/rules.yaml", "most: 5", "most: 6");
+    assert!(run(2, &["moved/one.yaml"]).1.contains("make a new export"));
+    run(3, &["--max-steps", "2", "-o", "state.yaml"]);
+    assert!(run(0, &["state.yaml"]).0.starts_with("done after 10 steps"));
+
     // It is the printed code that runs: the count now goes to 24, in steps of 3.
     folder.edit("out/src/rules.rs", "1000i64", "988i64");
     folder.edit("out/src/held.rs", "1i64", "3i64");
     assert!(run(0, &[]).0.starts_with("done after 8 steps"));
     folder.edit("out/formalism/2-rules.yaml", "most: 5", "most: 6");
     assert!(run(2, &[]).1.contains("not those that this program was printed from"));
+}
+
+#[test]
+fn the_solver_is_built_only_for_code_that_calls_it() {
+    let folder = Folder::with(&COUNTERS);
+    for (code, is_built) in [("n + 1 /* ode_x */", false), ("'ode_settle(\"\", 0.0, [1.0]).len()'", true)] {
+        folder.write("one.yaml", &edited(COUNTERS[2].1, "n + 1", code));
+        let path = folder.0.path().join("one.yaml");
+        let (formalism, _) = Formalism::open_model(&path, &[], &graphwright::bundled()).unwrap();
+        let package = export_from_rules(&formalism, Start::CodeOf(&path), "one").unwrap();
+        assert_eq!(package.files["Cargo.toml"].contains("numerics"), is_built);
+    }
 }

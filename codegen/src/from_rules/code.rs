@@ -2,7 +2,7 @@
 //! records and code stay the engine's `Value`s, so that reading an attribute converts nothing.
 
 use super::module::{Module, fresh_names};
-use crate::rust::{Names, Printer, is_changed, printable, scalar_literal};
+use crate::rust::{Names, Printer, quoting_comment, scalar_literal};
 use graphwright_engine::expr::{AttributeOf, Expr, Holder, Kind, Place, Root, Routine, Step};
 use graphwright_engine::ids::Register;
 use graphwright_engine::pattern::Variable;
@@ -105,9 +105,7 @@ impl<'m, 'a> CodePrinter<'m, 'a> {
             format!("const {}: Register = Register({});", name.to_uppercase(), at.0)
         };
         let registers: String = self.registers.iter().map(constant).collect();
-        let comment: String =
-            comment.lines().map(|line| format!("/// {}\n", printable(line).replace("```", "'''"))).collect();
-        let comment = if comment.is_empty() { comment } else { format!("/// ```text\n{comment}/// ```\n") };
+        let comment = quoting_comment(comment);
         self.module.items.push(format!("{comment}fn {name}{head} {{ {registers} {body} }}"));
     }
 
@@ -115,7 +113,7 @@ impl<'m, 'a> CodePrinter<'m, 'a> {
     pub fn enter(&mut self, routine: &Routine) -> Vec<(String, String)> {
         let local = |(index, (name, ty)): (u16, &(String, Type))| {
             let name = self.names.value(if name.is_empty() { "unnamed" } else { name });
-            let mutability = if is_changed(routine, index) { "mut" } else { "" };
+            let mutability = if routine.changes(index) { "mut" } else { "" };
             (name.clone(), format!("{mutability} {name}: {}", type_name(*ty)))
         };
         let locals = (0..).zip(&routine.locals).map(local).collect();

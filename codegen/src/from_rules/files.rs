@@ -65,15 +65,19 @@ impl Carried {
             // The model of a transformation is first checked by its own formalism.
             Formalism::read(library.document(&metamodel)?, &[], &library)?;
         }
-        let files = named_as(library.take_recorded(), given, None);
+        let is_carried = !matches!(start, Start::CodeOf(_));
+        // A program that is given its model finds the names there, and is then the same for every current folder.
+        let files =
+            if is_carried { named_as(library.take_recorded(), given, None) } else { library.take_recorded() };
         let alone = Library::default().with_copies(files.clone());
         Formalism::read(alone.document(&metamodel)?, &rules, &alone).map_err(|Diagnostics(errors)| {
 let note = "an exported program lacks the functions that a front end, such as that of X, adds to the rules";
 Diagnostics(errors.into_iter().map(|error| error.with_note(note)).collect())
 })?;
-        let is_carried = !matches!(start, Start::CodeOf(_));
         let holds_code = formalism.metamodel.attributes.iter().any(|it| matches!(it.ty, Type::Code(_)));
-        let model = (is_carried || holds_code).then(|| formalism.read_own_model(&location)).transpose()?;
+        let model = (is_carried || holds_code)
+            .then(|| formalism.read_own_model(&*library.document(&location)?))
+            .transpose()?;
         let mut model_files = library.take_recorded();
         model_files.retain(|(own, _)| files.iter().all(|(other, _)| own != other));
         let path = if let Start::File(path) = start { Some(path) } else { None };
@@ -90,12 +94,12 @@ Diagnostics(errors.into_iter().map(|error| error.with_note(note)).collect())
         ))
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|(_, file)| file.text.as_str())
+    }
+
     /// Adds the files, and the library that lists them.
     pub fn add_to(&self, package: &mut Package) {
-        let model_files = self.model.iter().flat_map(|(_, files)| files);
-        if self.files.iter().chain(model_files).any(|(_, file)| words_start(&file.text, "ode_")) {
-            package.add_numerics_to_engine();
-        }
         let model = match &self.model {
             Some((location, files)) => {
                 format!("Some(({}, &[{}\n    ]))", origin(location), listed(files, "model", package))
@@ -106,7 +110,7 @@ Diagnostics(errors.into_iter().map(|error| error.with_note(note)).collect())
             format!("metamodel: {}", origin(&self.metamodel)),
             format!("rules: &[{}]", self.rules.iter().map(origin).collect::<Vec<_>>().join(", ")),
             format!("files: &[{}\n    ]", listed(&self.files, "formalism", package)),
-            format!("fingerprint: {:#x}", fingerprint(self.files.iter().map(|(_, file)| file.text.as_str()))),
+            format!("fingerprint: {:#x}", fingerprint(self.texts())),
             format!("parameters: {:?}", self.parameters.to_json().to_string()),
             format!("model: {model}"),
         ];
@@ -146,9 +150,4 @@ fn listed(files: &Files, folder: &str, package: &mut Package) -> String {
         format!("\n        File({}, {:?}, include_str!(\"../{path}\")),", origin(location), file.name)
     };
     files.iter().enumerate().map(entry).collect()
-}
-
-/// Whether a word of the text starts so.
-fn words_start(text: &str, start: &str) -> bool {
-    text.match_indices(start).any(|(at, _)| !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_'))
 }

@@ -22,6 +22,7 @@ use crate::Package;
 use code::CodePrinter;
 use files::Carried;
 use graphwright_engine::Formalism;
+use graphwright_engine::expr::Builtin;
 use graphwright_engine::native::{Listed, Part, Parts, held_code};
 use graphwright_engine::text::{Diagnostics, Result};
 use module::Module;
@@ -37,6 +38,12 @@ pub fn export_from_rules(
     package.add("src/rules.rs", print_rules(&formalism)?);
     let held = model.map_or_else(Vec::new, |model| held_code(&formalism, &model));
     package.add("src/held.rs", held::print(&held, &formalism.metamodel)?);
+    // Checks, and code that no trial has compiled, are in no printed function, so it is their text that tells.
+    let code =
+        held.iter().flat_map(|it| it.code.0.preludes.iter().chain([&it.code.0])).map(|it| it.text.as_str());
+    if carried.texts().chain(code).any(Builtin::may_need_numerics) {
+        package.add_numerics_to_engine();
+    }
     carried.add_to(&mut package);
     Ok(package)
 }

@@ -1,21 +1,8 @@
 //! Operators, branches and loops, which read the same however values are represented. Operands are
 //! evaluated in the order that `Kind` lays down.
 
-use graphwright_engine::expr::{Arithmetic, Comparison, Expr, Kind, Root, Routine, Sequence};
+use graphwright_engine::expr::{Arithmetic, Comparison, Expr, Kind, Sequence};
 use graphwright_engine::value::{Type, Value};
-
-/// Whether a routine changes one of its variables.
-pub fn is_changed(routine: &Routine, local: u16) -> bool {
-    routine.body.any(&mut |expr| match &expr.kind {
-        Kind::Assign(place, _) | Kind::Mutate(_, place, _) => {
-            matches!(place.root, Root::Local(root) if root == local)
-        }
-        Kind::Run(call) => {
-            call.records.iter().any(|record| matches!(record.kind, Kind::Local(lent) if lent == local))
-        }
-        _ => false,
-    })
-}
 
 /// A bool, a number or a string.
 pub fn scalar_literal(value: &Value) -> Option<String> {

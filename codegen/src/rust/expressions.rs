@@ -1,6 +1,6 @@
 //! Prints one routine for templates, in which a record is a struct and a list has items of its own type.
 
-use super::control::{Printer, is_changed};
+use super::control::Printer;
 use super::names::Names;
 use super::{Module, map_entry};
 use graphwright_engine::expr::{Builtin, Expr, Kind, Place, Root, Routine, Step};
@@ -128,8 +128,7 @@ impl Printer for TypedPrinter<'_> {
     const ROUND: &'static str = "budget.round()";
 
     fn declaration(&mut self, local: u16) -> String {
-        let (index, mutability) =
-            (usize::from(local), if is_changed(self.routine, local) { "mut" } else { "" });
+        let (index, mutability) = (usize::from(local), if self.routine.changes(local) { "mut" } else { "" });
         format!(
             "{mutability} {}: {}",
             self.locals[index],

@@ -4,7 +4,7 @@ mod control;
 mod expressions;
 mod names;
 
-pub use control::{Printer, is_changed, scalar_literal};
+pub use control::{Printer, scalar_literal};
 pub use names::{Names, words};
 
 use expressions::TypedPrinter;
@@ -152,13 +152,7 @@ impl Module {
         }
         let (head, body) = printer.finish(parameters, "");
         let budget = if body.contains("budget") { "let budget = &mut Budget::default();" } else { "" };
-        let comment =
-            source.0.text.lines().map(|line| format!("/// {}\n", printable(line).replace("```", "'''")));
-        let comment = if source.is_blank() {
-            String::new()
-        } else {
-            format!("/// ```text\n{}/// ```\n", comment.collect::<String>())
-        };
+        let comment = quoting_comment(&source.0.text);
         self.functions.push(format!("{comment}#[inline] pub fn {name}{head} {{ {budget} {body} }}"));
         name
     }
@@ -211,6 +205,13 @@ pub fn formatted(items: &str) -> Result<String> {
 
 fn map_entry(key: &str, value: &str) -> String {
     format!("(text::literal!({key:?}), {value})")
+}
+
+/// A doc comment that shows the source of a function, if that is not blank.
+pub fn quoting_comment(source: &str) -> String {
+    let lines: String =
+        source.lines().map(|line| format!("/// {}\n", printable(line).replace("```", "'''"))).collect();
+    if source.trim().is_empty() { String::new() } else { format!("/// ```text\n{lines}/// ```\n") }
 }
 
 /// Rust refuses some invisible characters even in comments.

@@ -48,6 +48,12 @@ pub(super) enum Implementation {
 }
 
 impl Builtin {
+    /// Whether a text names one of those that integrate equations.
+    pub fn may_need_numerics(text: &str) -> bool {
+        PURE.iter()
+            .any(|builtin| builtin.path.starts_with("graphwright_numerics") && text.contains(builtin.name))
+    }
+
     pub fn draws(&self) -> bool {
         matches!(self.implementation, Implementation::Draw(_))
     }

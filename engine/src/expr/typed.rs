@@ -82,6 +82,21 @@ pub struct Routine {
     pub body: Expr,
 }
 
+impl Routine {
+    /// Whether it may change one of its variables.
+    pub fn changes(&self, local: u16) -> bool {
+        self.body.any(&mut |expr| match &expr.kind {
+            Kind::Assign(place, _) | Kind::Mutate(_, place, _) => {
+                matches!(place.root, Root::Local(root) if root == local)
+            }
+            Kind::Run(call) => {
+                call.records.iter().any(|record| matches!(record.kind, Kind::Local(lent) if lent == local))
+            }
+            _ => false,
+        })
+    }
+}
+
 /// A user's function, for one list of argument types.
 pub struct Function {
     pub name: String,

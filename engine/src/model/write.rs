@@ -67,7 +67,8 @@ impl Model {
     /// How a file in `folder` names its metamodel.
     pub fn metamodel_reference(&self, folder: Option<&Path>) -> String {
         match self.metamodel().documents.last().map(|document| document.location.canonical()) {
-            Some(Location::Disk(path)) => {
+            // An exported program has its metamodel even where the file is not.
+            Some(Location::Disk(path)) if path.exists() => {
                 let relative = folder.and_then(|folder| pathdiff::diff_paths(&path, folder));
                 let reference = relative.unwrap_or(path).display().to_string();
                 if reference.contains(['.', '/']) { reference } else { format!("./{reference}") }

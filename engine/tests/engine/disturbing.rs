@@ -21,6 +21,15 @@ pub const DISTURBANCES: &str = r#"
   Never: {where: false}
   NoMatch: {}
 "#;
+/// For the code of written rules. The first recurses, and the second changes the variable that holds a node.
+pub const FUNCTIONS: &str = r#"
+  fn lit(node, depth) {
+      let count = 0;
+      for next in node.link { if next.x > 0 { count += 1 + if depth > 1 && next.y > 1 { lit(next, depth - 4) } else { 0 }; } }
+      count
+  }
+  fn last_x(node) { let last = node; for next in incoming(node, "link") { last = next; } last.x }
+"#;
 pub const PROGRAMS: &str = "
   change:
     - a = Pick
@@ -28,7 +37,13 @@ pub const PROGRAMS: &str = "
 ";
 
 /// What generated patterns lack: code that looks at edges, and the gluing condition.
-const WRITTEN: [&str; 8] = [
+const WRITTEN: [&str; 14] = [
+    "match: (v0:Item)\n    where: lit(v0, 1) == 2 && v0.y > 0",
+    "match: (v0:Item)\n    where: lit(v0, 9) == 0 && v0.x == 2\n    do: v0.x = 0;",
+    "match: (v0:Item)\n    where: last_x(v0) == 2 && v0.x == 0",
+    "match: (v0:Item)\n    where: v0.x == 1 && !v0.link.is_empty() && !v0.link[0].link.is_empty() && v0.link[0].link[-1].y == 2",
+    "match: (v0:Item)\n    where: v0.x == 2\n    require: {match: '(v0)-[:link]->(v1)', where: v1.x > 0 && v1.y > 1 && v1.f > 0.0}",
+    "match: (v0:Item), (v1:B)\n    where: v0.x == 2 && v0.y == 2 && v1.y == 2\n    do: v1.y -= 1; v0.y -= 1;",
     "match: (v0)\n    where: outgoing(v0, \"link\").len() == 3 && v0.x > 0",
     "match: (v0)\n    where: incoming(v0, \"link\").is_empty() && !outgoing(v0, \"link\").is_empty() && v0.link[0].x == 2",
     "match: (v0)-[v1:link]->(v2)\n    where: position(v1) == v2.x + 2 && v0.y == 1",
@@ -41,8 +56,8 @@ const WRITTEN: [&str; 8] = [
 
 /// The keys of a rule. Its order is left out. `depth` is how deep its `each` rules nest.
 pub fn generate(rng: &mut Rng, depth: usize) -> String {
-    let keys = match rng.below(4) {
-        0 => return rng.pick(&WRITTEN).into(),
+    let keys = match rng.below(5) {
+        0 | 4 => return rng.pick(&WRITTEN).into(),
         1 => {
             let restructures = rng.one_in(3);
             Rule::generate(rng, depth, restructures).pattern.yaml

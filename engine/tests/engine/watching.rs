@@ -1,6 +1,6 @@
 //! Rules that a run follows through changes, against searching afresh at each step.
 
-use crate::disturbing::{DISTURBANCES, PROGRAMS, generate};
+use crate::disturbing::{DISTURBANCES, FUNCTIONS, PROGRAMS, generate};
 use crate::programs::Rng;
 use crate::support::{Tally, for_seeds, formalism, model, run_main};
 use crate::world::{METAMODEL, Twin, describe};
@@ -16,7 +16,10 @@ const DISTURB: &str = "{try: {any: [change, change, change, [change, if: R, Neve
 fn start(rng: &mut Rng, rule: &str, round: &str) -> (Formalism, Model) {
     let programs =
         format!("programs:\n  main: {{times: {ROUNDS}, do: round}}\n  round: [{round}, {DISTURB}]{PROGRAMS}");
-    let formalism = formalism(METAMODEL, &format!("{programs}rules:\n  R:\n    {rule}{DISTURBANCES}"));
+    let formalism = formalism(
+        METAMODEL,
+        &format!("functions: |{FUNCTIONS}{programs}rules:\n  R:\n    {rule}{DISTURBANCES}"),
+    );
     let (mut model, edges) = (model(&formalism, "{}"), rng.pick(&[30, 60, 120]));
     Twin::grow(rng, &mut model.graph, 45, edges);
     (formalism, model)

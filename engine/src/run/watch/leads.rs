@@ -1,6 +1,6 @@
 //! The nodes and edges at which a rule's matches may have changed since they were last looked at.
 
-use super::{CHEAP, FIRST_PRICE};
+use super::CHEAP;
 use crate::expr::Evaluator;
 use crate::graph::{Graph, Topic};
 use crate::ids::{EdgeId, Element, NodeId, Register};
@@ -19,7 +19,11 @@ pub(super) struct Leads<'a> {
     pub read: usize,
     /// Each is an element with the register in which a match would have it. The latest is last.
     stack: Vec<(Register, u32)>,
-    /// By register: the elements in the stack.
+    /// The same for those that wait until the others are done, as a search from their register is dear.
+    deferred: Vec<(Register, u32)>,
+    /// By register.
+    is_dear: Vec<bool>,
+    /// By register: the elements in either.
     stacked: Vec<FixedBitSet>,
     /// What it costs to find all matches afresh.
     worth: u64,
@@ -38,6 +42,8 @@ impl<'a> Leads<'a> {
             is_exact,
             read: graph.log().len(),
             stack: Vec::new(),
+            deferred: Vec::new(),
+            is_dear: vec![false; rewrite.width],
             stacked,
             worth,
             spent: 0,
@@ -69,9 +75,9 @@ impl<'a> Leads<'a> {
         (length - self.read) as u64 > self.worth / 4
     }
 
-    /// The credit that the rule needs to be followed again: more, if this has been of little use.
-    pub fn next_price(&self) -> u64 {
-        FIRST_PRICE + if self.calls < 8 { 16 * self.worth } else { self.worth }
+    /// What it costs to find all matches afresh, and whether following them has spared that a few times.
+    pub fn balance(&self) -> (u64, bool) {
+        (self.worth, self.calls >= 8)
     }
 
     /// Reads the log. False if a new match may be anywhere, or it is too dear to say where.
@@ -85,6 +91,13 @@ impl<'a> Leads<'a> {
                 let start = route.end.map_or(touch.element, |end| touch.ends[end % 2].0);
                 let is_local = match route.hops.is_empty() {
                     _ if !trigger.enables && !self.is_exact => true,
+                    _ if route
+                        .guard
+                        .as_ref()
+                        .is_some_and(|it| it.stops(NodeId(start), &evaluator.model.graph)) =>
+                    {
+                        true
+                    }
                     true => self.arrive(route.goal, start, evaluator),
                     false => self.travel(route, NodeId(start), evaluator),
                 };
@@ -105,7 +118,8 @@ impl<'a> Leads<'a> {
                     stacked.grow(2 * element as usize + 64);
                 }
                 if !stacked.put(element as usize) {
-                    self.stack.push((register, element));
+                    if self.is_dear[register.index()] { &mut self.deferred } else { &mut self.stack }
+                        .push((register, element));
                     self.spent += 1;
                 }
                 true
@@ -143,14 +157,25 @@ impl<'a> Leads<'a> {
 
     #[inline(always)]
     pub fn last(&self) -> Option<(Register, u32)> {
-        self.stack.last().copied()
+        self.stack.last().or(self.deferred.last()).copied()
     }
 
     #[inline(always)]
     pub fn pop(&mut self) {
-        if let Some((register, element)) = self.stack.pop() {
+        if let Some((register, element)) = self.stack.pop().or_else(|| self.deferred.pop()) {
             self.stacked[register.index()].remove(element as usize);
         }
+    }
+
+    /// Notes what a search from the last lead has cost.
+    #[inline(always)]
+    pub fn rate(&mut self, anchor: Register, is_dear: bool) {
+        self.is_dear[anchor.index()] = is_dear;
+    }
+
+    /// Lets the last lead, which may lead to more, wait until the cheap ones are done.
+    pub fn defer(&mut self) {
+        self.deferred.extend(self.stack.pop());
     }
 
     /// Puts the element in its register, and gives the search that goes on from there. `None` if it is

@@ -11,16 +11,18 @@
 //! Work is counted in candidates and not in time, so every run and both back ends decide alike.
 
 mod leads;
+mod one_rule;
 mod ranking;
 
 use super::apply::Applier;
 use crate::expr::Outcome;
 use crate::graph::Graph;
 use crate::metamodel::Metamodel;
-use crate::pattern::{Matches, Order, Search, Searches};
-use crate::rules::{Rewrite, RuleSet};
+use crate::pattern::Matches;
+use crate::rules::RuleSet;
 use crate::value::Value;
 use leads::Leads;
+use one_rule::Watch;
 use ranking::Ranking;
 
 /// A search that tries no more candidates than this, for each match that is used, wastes nothing.
@@ -39,33 +41,9 @@ pub(super) struct Watches<'a> {
     log_limit: usize,
 }
 
-struct Watch<'a> {
-    rewrite: &'a Rewrite,
-    searches: &'a Searches,
-    /// Any match will do.
-    is_unordered: bool,
-    /// It knows nothing of the matches.
-    is_idle: bool,
-    credit: u64,
-    /// The credit that it needs for more than a plain search.
-    price: u64,
-    /// Those with which the rest was found.
-    arguments: Vec<Value>,
-    /// Matches that were collected and may have ended since, and the next of them.
-    collected: Option<(Matches, usize)>,
-    /// With these, each match is among the collected or the ranked ones, or a lead leads to it.
-    leads: Option<Leads<'a>>,
-    ranking: Option<Ranking>,
-}
-
-/// What a search has come to.
-enum Found {
-    /// A match, which is in the registers. There may be more.
-    One,
-    /// Matches, which are collected. There may be more.
-    Some,
-    /// All that there are, if any, are collected.
-    All,
+/// The most matches of one rule that are kept, so that memory follows the size of the graph.
+fn most_kept(graph: &Graph) -> usize {
+    10_000 + 4 * graph.size() as usize
 }
 
 impl<'a> Watches<'a> {
@@ -213,7 +191,7 @@ impl<'a> Watches<'a> {
             leads
                 .as_mut()
                 .zip(ranking.as_mut())
-                .is_some_and(|(leads, ranking)| ranking.follow(leads, applier, at.is_multiple_of(2)))
+                .is_some_and(|(leads, ranking)| ranking.follow(leads, applier))
         };
         if !is_ranked {
             self.stop_following(at, &mut applier.matcher.evaluator.model.graph);
@@ -227,8 +205,8 @@ impl<'a> Watches<'a> {
         if watch.credit >= RANKING_COST * cost
             && !watch.rewrite.anchored(applier.graph().metamodel()).triggers.is_opaque
         {
-            watch.ranking = Ranking::build(applier, watch.rewrite, at.is_multiple_of(2), watch.credit / 2);
-            watch.price = 2 * std::mem::take(&mut watch.credit);
+            watch.ranking = Ranking::build(applier, watch.rewrite, !watch.is_all, watch.credit / 2);
+            watch.price = 4 * std::mem::take(&mut watch.credit);
             if watch.ranking.is_some() {
                 self.start_following(at, applier, RANKING_COST * (applier.matcher.candidates - before));
             }
@@ -250,128 +228,12 @@ impl<'a> Watches<'a> {
         let watch = &mut self.all[at];
         (watch.is_idle, watch.ranking) = (watch.collected.is_none(), None);
         if let Some(leads) = watch.leads.take() {
-            (watch.credit, watch.price) = (0, leads.next_price());
+            (watch.credit, watch.price) = (0, watch.price_after(&leads));
             self.choose_topics(graph);
         }
     }
 
     fn choose_topics(&self, graph: &mut Graph) {
         graph.log_only(self.all.iter().flat_map(|watch| &watch.leads).flat_map(Leads::topics));
-    }
-}
-
-impl<'a> Watch<'a> {
-    fn new(rewrite: &'a Rewrite, is_all: bool, metamodel: &Metamodel) -> Self {
-        let pattern = &rewrite.plan.pattern;
-        Self {
-            rewrite,
-            searches: rewrite.searches_for_one(metamodel),
-            is_unordered: !is_all && matches!(pattern.order, Order::Unspecified),
-            is_idle: true,
-            credit: 0,
-            price: if rewrite.can_be_followed() { FIRST_PRICE } else { u64::MAX },
-            arguments: Vec::new(),
-            collected: None,
-            leads: None,
-            ranking: None,
-        }
-    }
-
-    #[inline(always)]
-    fn is_for(&self, arguments: &[Value]) -> bool {
-        self.rewrite.plan.pattern.registers.start == 0 || self.arguments == arguments
-    }
-
-    /// Adds to its credit, and says whether that is enough.
-    fn earn(&mut self, waste: u64, arguments: &[Value]) -> bool {
-        if !self.is_for(arguments) {
-            // Nothing that is found for one call would serve the next.
-            (self.arguments, self.credit) = (arguments.to_vec(), 0);
-            return false;
-        }
-        self.credit += waste;
-        self.credit >= self.price
-    }
-
-    /// Collects the match in the registers and, as far as the credit goes, those after it. True if
-    /// those are all.
-    fn collect(&mut self, applier: &mut Applier<'a>, search: &Search) -> bool {
-        let (rewrite, limit) = (self.rewrite, applier.matcher.candidates + 2 * self.credit);
-        let mut matches = applier.matcher.no_matches(&rewrite.plan);
-        let has_all = loop {
-            matches.push(&applier.matcher.evaluator);
-            match applier.next_allowed(rewrite, search) {
-                Ok(true) if applier.matcher.candidates <= limit => {}
-                Ok(more) => break !more,
-                // The run may never come to the candidate at which the code fails.
-                Err(unwind) => {
-                    applier.matcher.evaluator.fault(unwind);
-                    break false;
-                }
-            }
-        };
-        (self.collected, self.is_idle) = (Some((matches, 0)), false);
-        has_all
-    }
-
-    /// Whether there is a match, if that is known without a plain search.
-    #[inline(always)]
-    fn take(&mut self, applier: &mut Applier<'a>) -> Outcome<Option<bool>> {
-        loop {
-            if self.collected.is_some() && self.take_collected(applier)? {
-                return Ok(Some(true));
-            }
-            let Some(leads) = self.leads.as_mut().filter(|leads| leads.pay()) else { return Ok(None) };
-            let Some((anchor, element)) = leads.last() else { return Ok(Some(false)) };
-            let found = match leads.bind(anchor, element, &mut applier.matcher.evaluator) {
-                Some(search) => self.search_from_anchor(applier, search)?,
-                None => Found::All,
-            };
-            match (found, &mut self.leads) {
-                (Found::One, _) => return Ok(Some(true)),
-                (Found::All, Some(leads)) => leads.pop(),
-                _ => {}
-            }
-        }
-    }
-
-    fn take_collected(&mut self, applier: &mut Applier<'a>) -> Outcome<bool> {
-        while let Some((matches, next)) =
-            self.collected.as_mut().filter(|(matches, next)| *next < matches.len())
-        {
-            applier.matcher.load(matches, *next);
-            let holds =
-                applier.matcher.holds_match(&self.rewrite.plan)? && applier.is_allowed(self.rewrite)?;
-            // A match may outlast its use without any change that would lead to it again.
-            *next += usize::from(!holds || self.leads.is_none());
-            if holds {
-                return Ok(true);
-            }
-        }
-        self.collected.take().into_iter().for_each(|(matches, _)| applier.matcher.recycle(matches));
-        Ok(false)
-    }
-
-    #[inline(always)]
-    fn search_from_anchor(&mut self, applier: &mut Applier<'a>, search: &Search) -> Outcome<Found> {
-        let before = applier.matcher.candidates;
-        let found = applier.matcher.first(search)? && applier.skip_forbidden(self.rewrite, search)?;
-        let cost = applier.matcher.candidates - before;
-        if cost <= CHEAP {
-            return Ok(if found { Found::One } else { Found::All });
-        }
-        self.credit += cost;
-        let outcome = match found {
-            false => Found::All,
-            true if self.credit < self.price => Found::One,
-            true => {
-                let has_all = self.collect(applier, search);
-                let spent = std::mem::take(&mut self.credit);
-                self.price = if has_all { FIRST_PRICE } else { 2 * spent };
-                if has_all { Found::All } else { Found::Some }
-            }
-        };
-        self.leads.iter_mut().for_each(|leads| leads.spend(applier.matcher.candidates - before));
-        Ok(outcome)
     }
 }

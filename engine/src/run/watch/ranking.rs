@@ -1,7 +1,7 @@
 //! All matches of a rule, kept in its order. A random order is that of the ids, from which a draw picks.
 
-use super::RANKING_COST;
 use super::leads::Leads;
+use super::{RANKING_COST, most_kept};
 use crate::expr::Outcome;
 use crate::graph::SortKey;
 use crate::ids::Register;
@@ -55,6 +55,9 @@ fn prefix(keys: &[Key]) -> u64 {
 }
 
 pub(super) struct Ranking {
+    /// The rule is applied once, and not under `all`, which orders its matches itself and tests the gluing later.
+    is_for_one: bool,
+    most: usize,
     /// Those that a row fills.
     registers: Range<usize>,
     /// Those of them that a lead can name.
@@ -66,8 +69,7 @@ pub(super) struct Ranking {
 }
 
 impl Ranking {
-    /// `None` if that would take more than `allowance` candidates. `is_for_one` says that the rule is
-    /// applied once, and not under `all`, which orders its matches itself and tests the gluing later.
+    /// `None` if that would take more than `allowance` candidates.
     pub fn build<'a>(
         applier: &mut Applier<'a>,
         rewrite: &'a Rewrite,
@@ -79,13 +81,15 @@ impl Ranking {
         let anchors = rewrite.anchored(graph.metamodel()).anchors().collect();
         let (sorted, (keys, by_anchor)) =
             (indexset::BTreeSet::with_maximum_node_size(256), Default::default());
-        let (mut ranking, search) =
-            (Self { registers, anchors, sorted, keys, by_anchor }, plan.search(graph));
-        ranking.add_all(applier, rewrite, search, is_for_one, allowance).then_some(ranking)
+        let (mut ranking, search) = (
+            Self { is_for_one, most: most_kept(graph), registers, anchors, sorted, keys, by_anchor },
+            plan.search(graph),
+        );
+        ranking.add_all(applier, rewrite, search, allowance).then_some(ranking)
     }
 
     /// Looks again at the matches that the leads lead to. False if it is of no more use.
-    pub fn follow<'a>(&mut self, leads: &mut Leads<'a>, applier: &mut Applier<'a>, is_for_one: bool) -> bool {
+    pub fn follow<'a>(&mut self, leads: &mut Leads<'a>, applier: &mut Applier<'a>) -> bool {
         while let Some((anchor, element)) = leads.last() {
             let before = applier.matcher.candidates;
             leads.pop();
@@ -99,7 +103,7 @@ impl Ranking {
                 leads.spend(RANKING_COST);
             }
             if let Some(search) = leads.bind(anchor, element, &mut applier.matcher.evaluator)
-                && !self.add_all(applier, leads.rewrite, search, is_for_one, u64::MAX)
+                && !self.add_all(applier, leads.rewrite, search, u64::MAX)
             {
                 return false;
             }
@@ -124,15 +128,14 @@ impl Ranking {
         applier: &mut Applier<'a>,
         rewrite: &'a Rewrite,
         search: &Search,
-        is_for_one: bool,
         allowance: u64,
     ) -> bool {
         let limit = applier.matcher.candidates.saturating_add(allowance);
         let mut add_all = || {
             let mut found = applier.matcher.first(search)?;
-            while found && applier.matcher.candidates <= limit {
-                if (!is_for_one || applier.is_allowed(rewrite)?)
-                    && !self.add(&mut applier.matcher, &rewrite.plan, is_for_one)?
+            while found && self.keys.len() < self.most && applier.matcher.candidates <= limit {
+                if (!self.is_for_one || applier.is_allowed(rewrite)?)
+                    && !self.add(&mut applier.matcher, &rewrite.plan)?
                 {
                     return Ok(false);
                 }
@@ -147,17 +150,17 @@ impl Ranking {
     }
 
     /// Adds the match in the registers. False if a key has no place in the order.
-    fn add(&mut self, matcher: &mut Matcher, plan: &Plan, is_ordered: bool) -> Outcome<bool> {
+    fn add(&mut self, matcher: &mut Matcher, plan: &Plan) -> Outcome<bool> {
         let evaluator = &mut matcher.evaluator;
         if self.keys.contains_key(&evaluator.registers[self.registers.clone()]) {
             return Ok(true);
         }
         let keys: Rc<[Key]> = match &plan.pattern.order {
-            Order::Keys(keys) if is_ordered => keys
+            Order::Keys(keys) if self.is_for_one => keys
                 .iter()
                 .map(|key| Ok(Key(key.value.get(evaluator)?, key.descending)))
                 .collect::<Outcome<_>>()?,
-            Order::Random if is_ordered => {
+            Order::Random if self.is_for_one => {
                 let nodes = plan.pattern.own_nodes().map(|node| evaluator.node(node.register));
                 nodes.map(|node| Key(Value::Str(evaluator.model.graph.alias(node)), false)).collect()
             }

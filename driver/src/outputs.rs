@@ -1,4 +1,4 @@
-//! The parameters of a run, and the care not to write over what was read.
+//! The care not to write over what was read.
 
 use graphwright_engine::Formalism;
 use graphwright_engine::model::{Model, Syntax};
@@ -7,18 +7,6 @@ use graphwright_runtime::options::RunOptions;
 use std::path::Path;
 
 const PICTURES: [&str; 4] = ["dot", "svg", "png", "pdf"];
-
-pub fn set_parameters(formalism: &mut Formalism, settings: &[(String, String)]) -> Result<()> {
-    settings.iter().try_for_each(|(name, value)| {
-        let is_known = formalism.rules.parameters.contains_key(name);
-        formalism.rules.set_parameter(name, value, &formalism.metamodel).map_err(|error| match is_known {
-            true => error,
-            false => error.with_note(
-                "`--set` is for the `params` of rule files; a model's values are set in its own file",
-            ),
-        })
-    })
-}
 
 /// Refuses an output that would replace a file which the model at `path` was read from. Only a saved
 /// state may be replaced, and only by the next state.

@@ -1,45 +1,17 @@
 //! Which changes of the graph can make a match of a pattern or end one, and where that match is.
-//!
-//! A change that matters concerns a node or an edge of the pattern itself, or of a pattern inside it.
-//! The inner ones hang on the outer nodes as trees, and the way back leads up such a tree. Where
-//! several of its edges have gone, the way from the one that was nearest to the root is still there.
+
+mod code;
+mod routes;
+
+pub use routes::{Goal, Hop, Route};
 
 use super::{Order, Pattern};
-use crate::expr::{Expr, Function, GraphFunction, Holder, Kind};
+use crate::expr::Function;
 use crate::graph::Topic;
-use crate::ids::{Direction, EdgeTypeId, Register};
+use crate::ids::{Direction, Register};
 use crate::metamodel::Metamodel;
 use crate::value::Type;
-use rustc_hash::FxHashSet;
-use std::sync::Arc;
-
-/// Where the matches that a change concerns are to be looked for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Goal {
-    /// They have the element that the route arrives at in this register.
-    Anchor(Register),
-    /// Anywhere, if the route arrives at the node that this parameter of the rule holds.
-    Parameter(Register),
-    Anywhere,
-}
-
-/// One step of a route: along an edge of any of these types.
-#[derive(Clone, PartialEq)]
-pub struct Hop {
-    pub edges: Vec<EdgeTypeId>,
-    pub direction: Direction,
-    /// It is taken any number of times, or not at all.
-    pub repeats: bool,
-}
-
-/// The way from a changed element to the matches that it concerns.
-#[derive(Clone, PartialEq)]
-pub struct Route {
-    /// The end of an edge at which it starts, or `None` for the element itself.
-    pub end: Option<usize>,
-    pub hops: Vec<Hop>,
-    pub goal: Goal,
-}
+use routes::{ANYWHERE, extended, nearer};
 
 #[derive(Clone, PartialEq)]
 pub struct Trigger {
@@ -67,25 +39,6 @@ enum Bearing {
     OnOrder,
 }
 
-const ANYWHERE: Route = Route { end: None, hops: Vec::new(), goal: Goal::Anywhere };
-
-impl Route {
-    fn after(&self, edges: &[EdgeTypeId], direction: Direction, repeats: bool) -> Self {
-        let hop = Hop { edges: edges.to_vec(), direction, repeats };
-        let hops = [hop].into_iter().chain(self.hops.clone()).filter(|_| self.goal != Goal::Anywhere);
-        Self { hops: hops.collect(), ..*self }
-    }
-
-    fn via_end(&self, end: usize) -> Self {
-        Self { end: Some(end), ..self.clone() }
-    }
-
-    /// Lower for one that should lead to less work.
-    fn rank(&self) -> (bool, bool, usize) {
-        (self.goal == Goal::Anywhere, matches!(self.goal, Goal::Parameter(_)), self.hops.len())
-    }
-}
-
 /// The patterns that are applied together with the outermost, where it matters what they delete.
 pub struct Deleting<'a> {
     pub pattern: &'a Pattern,
@@ -96,7 +49,7 @@ pub struct Deleting<'a> {
 impl Triggers {
     /// With `gluing`, a match also depends on whether its deleted nodes leave edges dangling.
     pub fn new(pattern: &Pattern, gluing: Option<&Deleting<'_>>, metamodel: &Metamodel) -> Self {
-        let mut reader = Reader { metamodel, triggers: Self::default(), functions: FxHashSet::default() };
+        let mut reader = Reader { metamodel, triggers: Self::default(), calls: Vec::new() };
         let goal = |register: Register| match register.index() < pattern.registers.start {
             true => Goal::Parameter(register),
             false => Goal::Anchor(register),
@@ -141,11 +94,15 @@ impl Triggers {
 struct Reader<'a> {
     metamodel: &'a Metamodel,
     triggers: Triggers,
-    functions: FxHashSet<(*const Function, bool)>,
+    /// The functions that it has read, each with the routes of its arguments.
+    calls: Vec<(*const Function, Vec<Route>, Bearing)>,
 }
 
 impl Reader<'_> {
     fn add(&mut self, topic: Topic, route: &Route, enables: bool) {
+        let guard =
+            route.guard.clone().filter(|guard| matches!(topic, Topic::Value(id) if id != guard.attribute));
+        let route = &Route { guard, ..route.clone() };
         let Triggers { topics, by_topic, .. } = &mut self.triggers;
         by_topic.resize(by_topic.len().max(topic.index() + 1), Vec::new());
         let triggers = &mut by_topic[topic.index()];
@@ -223,81 +180,4 @@ impl Reader<'_> {
             self.gluing(each, &inner);
         }
     }
-
-    /// An element that code has computed, and not matched, may be anywhere.
-    fn code(&mut self, expr: &Expr, routes: &[Route], bearing: Bearing) {
-        use GraphFunction as F;
-        let (enables, metamodel) = (bearing != Bearing::OnOrder, self.metamodel);
-        let route_of = |element: &Expr| match element.kind {
-            Kind::Node(register) | Kind::Edge(register) => routes[register.index()].clone(),
-            _ => ANYWHERE,
-        };
-        expr.any(&mut |part| {
-            match &part.kind {
-                Kind::Attribute(attribute) => match attribute.holder {
-                    Holder::Node(at) | Holder::Edge(at) => {
-                        self.add(Topic::Value(attribute.id), &routes[at.index()], enables)
-                    }
-                    Holder::Local(_) => self.add(Topic::Value(attribute.id), &ANYWHERE, enables),
-                },
-                Kind::Call(function, _) if self.functions.insert((Arc::as_ptr(function), enables)) => {
-                    self.code(&function.routine().body, routes, bearing)
-                }
-                Kind::Graph(function, arguments) => match (*function, route_of(&arguments[0])) {
-                    (F::Degree(ty, way) | F::Neighbours(ty, way), route) => {
-                        self.add_both(|comes| Topic::Edge(ty, comes), &route.via_end(way as usize), bearing)
-                    }
-                    (F::Neighbour(ty), route) => {
-                        self.add_both(|comes| Topic::Edge(ty, comes), &route.via_end(0), bearing)
-                    }
-                    // The position of an edge changes with its siblings, which no route knows.
-                    (F::Position, _) if let Type::Edge(ty) = arguments[0].ty => {
-                        self.add_both(|comes| Topic::Edge(ty, comes), &ANYWHERE, bearing)
-                    }
-                    (F::Alias, route) => {
-                        let ids = (0..).map(crate::ids::AttributeId).take(metamodel.attributes.len());
-                        ids.filter(|&id| metamodel[id].alias)
-                            .for_each(|id| self.add(Topic::Value(id), &route, enables));
-                    }
-                    (F::Host(_), _) => self.triggers.is_opaque = true,
-                    _ => {}
-                },
-                _ => {}
-            }
-            false
-        });
-    }
-}
-
-/// Which of two ends has the better route.
-fn nearer(ends: [Register; 2], routes: &[Route]) -> usize {
-    usize::from(routes[ends[1].index()].rank() < routes[ends[0].index()].rank())
-}
-
-/// The routes of the outer registers, and then those of an inner pattern's own.
-fn extended(outer: &[Route], pattern: &Pattern) -> Vec<Route> {
-    let mut routes = outer.to_vec();
-    routes.resize(pattern.registers.start, ANYWHERE);
-    routes.resize(pattern.registers.end, ANYWHERE);
-    let edges = pattern.edges.iter().map(|edge| (edge.ends, std::slice::from_ref(&edge.ty), false));
-    let links = edges.chain(pattern.paths.iter().map(|path| (path.ends, &path.edges[..], path.may_repeat)));
-    // The best link first, so that each edge of the tree has its parent at its nearer end.
-    while let Some((child, route)) = links
-        .clone()
-        .filter_map(|(ends, types, repeats)| {
-            let near = nearer(ends, &routes);
-            let (parent, child) = (&routes[ends[near].index()], ends[1 - near].index());
-            let is_new = pattern.registers.contains(&child) && routes[child].goal == Goal::Anywhere;
-            (is_new && parent.goal != Goal::Anywhere)
-                .then(|| (child, parent.after(types, Direction::BOTH[1 - near], repeats)))
-        })
-        .min_by_key(|(_, route)| route.rank())
-    {
-        routes[child] = route;
-    }
-    for edge in &pattern.edges {
-        let near = nearer(edge.ends, &routes);
-        routes[edge.register.index()] = routes[edge.ends[near].index()].via_end(near);
-    }
-    routes
 }
