@@ -3,6 +3,7 @@
 //! With arguments, only the workloads whose names contain one of them run.
 
 mod devs;
+mod explore;
 mod files;
 mod harness;
 mod models;
@@ -32,6 +33,7 @@ const WORKLOADS: &[(&str, Workload)] = &[
     ("mutex", rewriting::mutex),
     ("shapes", rewriting::shapes),
     ("petri", rewriting::petri),
+    ("explore", explore::state_spaces),
     ("large files", files::load_and_save),
     ("check on all cores", files::check_on_all_cores),
 ];
