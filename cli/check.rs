@@ -6,6 +6,7 @@ use graphwright::engine::text::{Diagnostic, Diagnostics, Severity};
 use graphwright::engine::{Content, Formalism};
 use graphwright::runtime::Text;
 use graphwright::runtime::output::print;
+use graphwright::runtime::progress::during;
 use graphwright::runtime::report::{Stop, UNUSABLE, counted};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -113,17 +114,17 @@ fn check_file(
     crate::print::diagnostics(&formalism.rules.warnings);
     if let Some(output) = &arguments.output {
         protect_sources(output, &formalism, &model, path)?;
-        let repaired = formalism.repair(model)?;
-        repaired.model.save(output)?;
+        let repaired = during("repairing", || formalism.repair(model))?;
+        during("writing", || repaired.model.save(output))?;
         repairs.extend(repaired.applied);
         model = match output.is_file() {
             true => reopened(output, arguments)?,
             false => repaired.model,
         };
     }
-    let mut findings = formalism.check_in_place(&mut model, None);
+    let mut findings = during("checking", || formalism.check_in_place(&mut model, None));
     if let (Some(lowering), [0, _]) = (lowering, counts(&findings)) {
-        findings.extend(lowering.check(&model).0);
+        findings.extend(during("checking", || lowering.check(&model)).0);
     }
     Ok((findings, Some(formalism)))
 }

@@ -5,6 +5,7 @@ use graphwright::engine::Content;
 use graphwright::engine::model::{Interchange, Syntax};
 use graphwright::engine::text::{Diagnostic, Diagnostics, has_ending};
 use graphwright::formats::{is_ecore, save_metamodel};
+use graphwright::runtime::progress::during;
 use std::path::PathBuf;
 
 /// Write a model or a metamodel in another format
@@ -40,7 +41,7 @@ pub fn main(Arguments { input, output, metamodel, types }: &Arguments) -> Result
     if *types || is_ecore(output) || (is_ecore(input) && !is_added) {
         save_metamodel(&formalism.metamodel, output)?;
     } else {
-        content.into_model(input)?.save(output)?;
+        during("writing", || content.into_model(input)?.save(output))?;
     }
     Ok(0)
 }

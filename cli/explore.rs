@@ -9,7 +9,7 @@ use graphwright::explore::{
 };
 use graphwright::runtime::options::{interruption, time};
 use graphwright::runtime::output::{OutputFile, print};
-use graphwright::runtime::progress::{Bar, during};
+use graphwright::runtime::progress::Bar;
 use graphwright::runtime::report::Stop;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -116,7 +116,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
         seed: arguments.seed,
         until: arguments.until,
     };
-    let opened = during("reading", || crate::replay::open(&source, &arguments.metamodel))?;
+    let opened = crate::replay::open(&source, &arguments.metamodel)?;
     let is_timed = opened.model.time().is_some() && opened.semantics.program.is_some();
     let exports = prepare_outputs(arguments, &opened.files)?;
     let (bar, usual) = (Bar::new("exploring"), Options::default());

@@ -7,7 +7,7 @@ use graphwright::engine::model::{Interchange, Model, Syntax};
 use graphwright::engine::text::Diagnostics;
 use graphwright::runtime::options::RunOptions;
 use graphwright::runtime::output::print;
-use graphwright::runtime::progress::during;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -70,8 +70,7 @@ impl Source<'_> {
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let library = graphwright::bundled();
-    let (formalism, model) =
-        during("reading", || arguments.metamodel.open_model(&arguments.model, &arguments.rules.files))?;
+    let (formalism, model) = arguments.metamodel.open_model(&arguments.model, &arguments.rules.files)?;
     let (formalism, model) = runnable(formalism, model, &arguments.top, &arguments.parameters.set)?;
     let name = arguments.model.file_stem().unwrap_or_default().to_string_lossy();
     let source =

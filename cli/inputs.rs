@@ -28,7 +28,9 @@ pub struct GivenMetamodel {
 
 impl GivenMetamodel {
     pub fn open(&self, path: &Path, rules: &[PathBuf]) -> Result<(Formalism, Content), Diagnostics> {
-        Formalism::open_as(path, self.metamodel.as_deref(), rules, &graphwright::bundled())
+        during("reading", || {
+            Formalism::open_as(path, self.metamodel.as_deref(), rules, &graphwright::bundled())
+        })
     }
 
     pub fn open_model(&self, path: &Path, rules: &[PathBuf]) -> Result<(Formalism, Model), Diagnostics> {
@@ -91,7 +93,7 @@ pub fn runnable(
     if let Some(lowering) = lowering(&formalism, top, &mut settings)? {
         formalism.admit(&model)?;
         crate::print::diagnostics(&lowering.transformation.rules.warnings);
-        (formalism, model) = lowering.apply(&model)?;
+        (formalism, model) = during("lowering", || lowering.apply(&model))?;
         crate::print::diagnostics(&formalism.rules.warnings);
     }
     set_parameters(&mut formalism, &settings)?;

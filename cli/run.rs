@@ -10,7 +10,7 @@ use graphwright::engine::run::Settings;
 use graphwright::engine::text::Diagnostics;
 use graphwright::runtime::options::RunOptions;
 use graphwright::runtime::output::print;
-use graphwright::runtime::progress::during;
+
 use std::path::PathBuf;
 
 /// Run a program of the rules on a model
@@ -49,8 +49,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
         let has_other_flags = has_other_flags || arguments.metamodel.metamodel.is_some();
         return crate::replay::run(&arguments.model, options, &arguments.pictures, has_other_flags);
     }
-    let (formalism, model) =
-        during("reading", || arguments.metamodel.open_model(&arguments.model, &arguments.rules.files))?;
+    let (formalism, model) = arguments.metamodel.open_model(&arguments.model, &arguments.rules.files)?;
     protect_outputs(options, &formalism, &model, &arguments.model)?;
     let (formalism, model) = runnable(formalism, model, &arguments.top, &options.set)?;
     protect_outputs(options, &formalism, &model, &arguments.model)?;

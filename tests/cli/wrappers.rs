@@ -233,7 +233,7 @@ fn a_saved_state_continues_as_an_unbroken_run() {
 }
 
 #[test]
-fn the_templates_refuse_an_edit_to_any_of_the_three_formalisms() {
+fn the_templates_are_not_used_after_an_edit_to_any_of_the_three_formalisms() {
     let edits = [
         ("rules: {DiscardEvent: {}}", "`DiscardEvent` has been added"),
         ("rules: {Release: {}}", "`Release` has been edited"),
@@ -241,7 +241,7 @@ fn the_templates_refuse_an_edit_to_any_of_the_three_formalisms() {
     ];
     for (edit, refusal) in edits {
         let folder = Folder::with(&[("edit.yaml", &format!("metamodel: devs-deg\n{edit}"))]);
-        let errors = folder.run(2, &["export", &in_repository(RELAYS), "--rules", "edit.yaml", "-o", "out"]);
+        let errors = folder.run(0, &["export", &in_repository(RELAYS), "--rules", "edit.yaml", "-o", "out"]);
         assert!(errors.contains(refusal), "{errors}");
     }
     let model = edited(&repository_file(RELAYS), "devs-deg", "metamodels/devs-deg.yaml");
@@ -260,7 +260,7 @@ fn the_templates_refuse_an_edit_to_any_of_the_three_formalisms() {
     ];
     for [file, from, to, refusal] in faults {
         folder.edit(file, from, to);
-        let errors = folder.run(2, &["export", "model.yaml", "-o", "out"]);
+        let errors = folder.run(if file == EXPORT { 2 } else { 0 }, &["export", "model.yaml", "-o", "out"]);
         assert!(errors.contains(refusal), "{errors}");
         folder.write(file, &repository_file(file));
     }
