@@ -4,9 +4,10 @@ use crate::Package;
 use crate::fingerprint::digest;
 use graphwright_engine::text::{Diagnostic, Result};
 use graphwright_runtime::output::write_file;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path};
+use walkdir::WalkDir;
 
 /// Lists the files of the last export, each after its hash.
 const RECEIPT: &str = ".graphwright-export";
@@ -58,10 +59,40 @@ impl Package {
         Ok(write_file(&folder.join(RECEIPT), receipt.as_bytes())?)
     }
 
+    /// For a folder that only builds use. What an earlier package left in this one's own folders goes, as
+    /// it may not compile. Other folders stay, so that a later package that has them is not built anew.
+    pub(crate) fn take_over(&self, folder: &Path) -> std::io::Result<()> {
+        let own: BTreeSet<_> = self.files.keys().map(|path| folder.join(path)).collect();
+        let tops: BTreeSet<_> = self.files.keys().filter_map(|path| Some(path.split_once('/')?.0)).collect();
+        for entry in tops.into_iter().flat_map(|top| WalkDir::new(folder.join(top))).flatten() {
+            if entry.file_type().is_file() && !own.contains(entry.path()) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        self.overwrite(folder)
+    }
+
     /// A file that would not change is left alone, so that cargo does not build it again.
-    pub(crate) fn overwrite(&self, folder: &Path) -> std::io::Result<()> {
+    fn overwrite(&self, folder: &Path) -> std::io::Result<()> {
         let files = self.files.iter().map(|(path, text)| (folder.join(path), text.as_bytes()));
         let mut changed = files.filter(|(path, text)| fs::read(path).ok().as_deref() != Some(text));
         changed.try_for_each(|(path, text)| write_file(&path, text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_folder_keeps_nothing_of_an_earlier_version_of_a_crate() {
+        let folder = tempfile::tempdir().unwrap();
+        for paths in [&["a/src/old.rs", "b/src/lib.rs"][..], &["a/src/old/mod.rs"]] {
+            let files = paths.iter().map(|path| (path.to_string(), String::new())).collect();
+            Package { name: "p".into(), files }.take_over(folder.path()).unwrap();
+        }
+        let exists = ["a/src/old.rs", "a/src/old/mod.rs", "b/src/lib.rs"]
+            .map(|path| folder.path().join(path).exists());
+        assert_eq!(exists, [false, true, true]);
     }
 }

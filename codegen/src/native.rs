@@ -38,7 +38,7 @@ pub fn build(package: &Package, announce: impl FnOnce()) -> Result<PathBuf> {
     let lock = File::create(cache.join("lock"))?;
     lock.lock()?;
     if !program.exists() {
-        package.overwrite(&workshop)?;
+        package.take_over(&workshop)?;
         during("building", || compile(&workshop))?;
         forget_oldest(&cache.join("programs"))?;
         let draft = cache.join("draft");

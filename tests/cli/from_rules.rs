@@ -166,6 +166,10 @@ fn the_event_graph_rules_agree_when_printed() {
 fn the_devs_rules_agree_when_printed() {
     let folder = Folder::with(&[]);
     assert!(assert_same(&folder, &[&in_repository("models/devs/workers.yaml")]).1[2].lines().count() > 50);
+    // It imports a bundled model, and runs both rule sets.
+    assert!(
+        assert_same(&folder, &[&in_repository("models/devs-deg/machines.yaml")]).1[2].lines().count() > 50
+    );
 }
 
 #[test]

@@ -65,6 +65,14 @@ impl Carried {
             // The model of a transformation is first checked by its own formalism.
             Formalism::read(library.document(&metamodel)?, &[], &library)?;
         }
+        // Any model that the program is given may import these.
+        for location in library.bundled_models() {
+            let document = given.metamodel.library.document(&location)?;
+            let named = document.root().get("metamodel").and_then(|name| name.scalar());
+            if formalism.metamodel.documents.iter().any(|own| own.declared_name() == named) {
+                library.read(&location)?;
+            }
+        }
         let is_carried = !matches!(start, Start::CodeOf(_));
         // A program that is given its model finds the names there, and is then the same for every current folder.
         let files =

@@ -172,6 +172,14 @@ impl Library {
         self.bundled(format!("models/{reference}.yaml").into()).unwrap_or_else(|| from.sibling(reference))
     }
 
+    /// All that a model can import by name.
+    pub fn bundled_models(&self) -> impl Iterator<Item = Location> {
+        let is_model = |path: &&PathBuf| {
+            path.starts_with("models") && path.extension().is_some_and(|ending| ending == "yaml")
+        };
+        self.files.keys().filter(is_model).cloned().map(Location::Bundled)
+    }
+
     fn bundled(&self, path: PathBuf) -> Option<Location> {
         Some(Location::Bundled(path)).filter(|location| self.has(location))
     }
