@@ -18,8 +18,12 @@ mod schema;
 mod test;
 
 use clap::Parser;
+use graphwright::driver::Allocator;
 use graphwright::runtime::report::UNUSABLE;
 use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
 
 /// Check, simulate, draw and export models by graph rewriting.
 ///

@@ -2,12 +2,14 @@
 //!
 //! `graphwright run` and a program that was exported from rules are both this.
 
+mod allocator;
 mod export;
 mod messages;
 mod outputs;
 mod parameters;
 mod run;
 
+pub use allocator::Allocator;
 pub use export::{Export, File, Origin, fingerprint};
 pub use graphwright_engine as engine;
 pub use messages::print_diagnostics;
