@@ -155,6 +155,10 @@ impl<'a> Leads<'a> {
         nodes.iter().all(|node| self.arrive(route.goal, node.0, evaluator)) && self.pay()
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (Register, u32)> {
+        self.stack.iter().chain(&self.deferred).copied()
+    }
+
     #[inline(always)]
     pub fn last(&self) -> Option<(Register, u32)> {
         self.stack.last().or(self.deferred.last()).copied()

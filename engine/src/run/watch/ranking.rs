@@ -10,13 +10,19 @@ use crate::rules::Rewrite;
 use crate::run::apply::Applier;
 use crate::value::Value;
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-/// The nodes and edges of a match.
-type Row = Rc<[u32]>;
+/// One match. No two that are ranked have the same row, so the last field never decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    keys: Box<[Key]>,
+    /// Its nodes and edges.
+    row: Box<[u32]>,
+    is_ranked: Cell<bool>,
+}
 
 /// The value of one key of the order, and whether that descends.
 struct Key(Value, bool);
@@ -63,9 +69,9 @@ pub(super) struct Ranking {
     /// Those of them that a lead can name.
     anchors: Vec<Register>,
     /// Each after its [`prefix`].
-    sorted: indexset::BTreeSet<(u64, Rc<[Key]>, Row)>,
-    keys: FxHashMap<Row, Rc<[Key]>>,
-    by_anchor: BTreeSet<(Register, u32, Row)>,
+    sorted: indexset::BTreeSet<(u64, Rc<Entry>)>,
+    /// The entries that have an element in a register. Some may be ranked no more.
+    by_anchor: FxHashMap<(Register, u32), Vec<Rc<Entry>>>,
 }
 
 impl Ranking {
@@ -79,10 +85,9 @@ impl Ranking {
         let (plan, graph) = (&rewrite.plan, applier.graph());
         let registers = plan.pattern.registers.start..plan.pattern.value_registers().start;
         let anchors = rewrite.anchored(graph.metamodel()).anchors().collect();
-        let (sorted, (keys, by_anchor)) =
-            (indexset::BTreeSet::with_maximum_node_size(256), Default::default());
+        let (sorted, by_anchor) = (indexset::BTreeSet::with_maximum_node_size(256), Default::default());
         let (mut ranking, search) = (
-            Self { is_for_one, most: most_kept(graph), registers, anchors, sorted, keys, by_anchor },
+            Self { is_for_one, most: most_kept(graph), registers, anchors, sorted, by_anchor },
             plan.search(graph),
         );
         ranking.add_all(applier, rewrite, search, allowance).then_some(ranking)
@@ -90,18 +95,20 @@ impl Ranking {
 
     /// Looks again at the matches that the leads lead to. False if it is of no more use.
     pub fn follow<'a>(&mut self, leads: &mut Leads<'a>, applier: &mut Applier<'a>) -> bool {
+        let mut removed = 0;
+        // All go before any comes back, so that a match which two leads lead to has the same keys both times.
+        for lead in leads.all() {
+            for entry in self.by_anchor.remove(&lead).into_iter().flatten().filter(|it| it.is_ranked.get()) {
+                let ranked = (prefix(&entry.keys), entry);
+                self.sorted.remove(&ranked);
+                ranked.1.is_ranked.set(false);
+                removed += 1;
+            }
+        }
+        leads.spend(RANKING_COST * removed);
         while let Some((anchor, element)) = leads.last() {
             let before = applier.matcher.candidates;
             leads.pop();
-            while let Some((.., row)) = self
-                .by_anchor
-                .range((anchor, element, Row::default())..)
-                .next()
-                .filter(|(at, other, _)| (*at, *other) == (anchor, element))
-            {
-                self.remove(row.clone());
-                leads.spend(RANKING_COST);
-            }
             if let Some(search) = leads.bind(anchor, element, &mut applier.matcher.evaluator)
                 && !self.add_all(applier, leads.rewrite, search, u64::MAX)
             {
@@ -115,13 +122,6 @@ impl Ranking {
         true
     }
 
-    fn remove(&mut self, row: Row) {
-        for &anchor in &self.anchors {
-            self.by_anchor.remove(&(anchor, row[anchor.index() - self.registers.start], row.clone()));
-        }
-        self.keys.remove(&row).map(|keys| self.sorted.remove(&(prefix(&keys), keys, row)));
-    }
-
     /// False if it cannot. If code fails, it is left to a plain search to say so.
     fn add_all<'a>(
         &mut self,
@@ -133,7 +133,7 @@ impl Ranking {
         let limit = applier.matcher.candidates.saturating_add(allowance);
         let mut add_all = || {
             let mut found = applier.matcher.first(search)?;
-            while found && self.keys.len() < self.most && applier.matcher.candidates <= limit {
+            while found && self.sorted.len() < self.most && applier.matcher.candidates <= limit {
                 if (!self.is_for_one || applier.is_allowed(rewrite)?)
                     && !self.add(&mut applier.matcher, &rewrite.plan)?
                 {
@@ -152,10 +152,7 @@ impl Ranking {
     /// Adds the match in the registers. False if a key has no place in the order.
     fn add(&mut self, matcher: &mut Matcher, plan: &Plan) -> Outcome<bool> {
         let evaluator = &mut matcher.evaluator;
-        if self.keys.contains_key(&evaluator.registers[self.registers.clone()]) {
-            return Ok(true);
-        }
-        let keys: Rc<[Key]> = match &plan.pattern.order {
+        let keys: Box<[Key]> = match &plan.pattern.order {
             Order::Keys(keys) if self.is_for_one => keys
                 .iter()
                 .map(|key| Ok(Key(key.value.get(evaluator)?, key.descending)))
@@ -164,7 +161,7 @@ impl Ranking {
                 let nodes = plan.pattern.own_nodes().map(|node| evaluator.node(node.register));
                 nodes.map(|node| Key(Value::Str(evaluator.model.graph.alias(node)), false)).collect()
             }
-            _ => Rc::default(),
+            _ => Box::default(),
         };
         // A list with a NaN in it is before some lists, and level with others that are not level.
         if keys
@@ -173,17 +170,28 @@ impl Ranking {
         {
             return Ok(false);
         }
-        let row = Row::from(&evaluator.registers[self.registers.clone()]);
-        self.by_anchor
-            .extend(self.anchors.iter().map(|&at| (at, evaluator.registers[at.index()], row.clone())));
-        self.keys.insert(row.clone(), keys.clone());
-        self.sorted.insert((prefix(&keys), keys, row));
+        let entry = Rc::new(Entry {
+            keys,
+            row: evaluator.registers[self.registers.clone()].into(),
+            is_ranked: true.into(),
+        });
+        if self.sorted.insert((prefix(&entry.keys), entry.clone())) {
+            for &anchor in &self.anchors {
+                let list = self.by_anchor.entry((anchor, evaluator.registers[anchor.index()])).or_default();
+                // A full list is cleared of old entries, and then has room for as many again as it keeps.
+                if list.len() == list.capacity() {
+                    list.retain(|it| it.is_ranked.get());
+                    list.reserve_exact(list.len().max(1));
+                }
+                list.push(entry.clone());
+            }
+        }
         Ok(true)
     }
 
     /// Puts a match in the registers, with its values.
-    fn load(&self, row: &[u32], matcher: &mut Matcher, plan: &Plan) -> Outcome<()> {
-        matcher.evaluator.registers[self.registers.clone()].copy_from_slice(row);
+    fn load(&self, entry: &Entry, matcher: &mut Matcher, plan: &Plan) -> Outcome<()> {
+        matcher.evaluator.registers[self.registers.clone()].copy_from_slice(&entry.row);
         if !plan.pattern.values.is_empty() {
             matcher.passes_again(plan)?;
         }
@@ -196,8 +204,8 @@ impl Ranking {
 
     fn matches_in(&self, ranks: Range<usize>, matcher: &mut Matcher, plan: &Plan) -> Outcome<Matches> {
         let mut matches = matcher.no_matches(plan);
-        for (.., row) in ranks.filter_map(|rank| self.sorted.get_index(rank)) {
-            self.load(row, matcher, plan)?;
+        for (_, entry) in ranks.filter_map(|rank| self.sorted.get_index(rank)) {
+            self.load(entry, matcher, plan)?;
             matches.push(&matcher.evaluator);
         }
         Ok(matches)
@@ -206,7 +214,7 @@ impl Ranking {
     /// Puts the match that a plain search would take in the registers, by the same draw.
     pub fn take_first(&self, matcher: &mut Matcher, rewrite: &Rewrite) -> Outcome<bool> {
         let (plan, count) = (&rewrite.plan, self.sorted.len());
-        let Some((.., first)) = self.sorted.first() else { return Ok(false) };
+        let Some((_, first)) = self.sorted.first() else { return Ok(false) };
         if count == 1 || !matches!(plan.pattern.order, Order::Random) {
             return self.load(first, matcher, plan).map(|()| true);
         }
@@ -219,10 +227,10 @@ impl Ranking {
 
     /// Matches with the same nodes are in the order of their edges' positions, which no key holds.
     fn load_by_ids(&self, rank: usize, matcher: &mut Matcher, plan: &Plan) -> Outcome<()> {
-        if let (true, Some((.., row))) = (plan.pattern.edges.is_empty(), self.sorted.get_index(rank)) {
-            return self.load(row, matcher, plan);
+        if let (true, Some((_, entry))) = (plan.pattern.edges.is_empty(), self.sorted.get_index(rank)) {
+            return self.load(entry, matcher, plan);
         }
-        let keys_at = |rank| self.sorted.get_index(rank).map(|(prefix, keys, _)| (prefix, keys));
+        let keys_at = |rank| self.sorted.get_index(rank).map(|(prefix, entry)| (prefix, &entry.keys));
         let is_level = |other: &usize| keys_at(*other) == keys_at(rank);
         let start = rank - (0..rank).rev().take_while(is_level).count();
         let level = self.matches_in(start..rank + (rank..).take_while(is_level).count(), matcher, plan)?;
