@@ -1,11 +1,11 @@
 //! `graphwright analyze`.
 
-use crate::inputs::{ExtraRules, protect};
+use crate::inputs::{ExtraRules, GivenMetamodel, protect};
 use crate::print::with_place;
 use graphwright::conflicts::{Analyzer, Finding, Relation, RuleId, draw_findings};
+use graphwright::engine::Content;
 use graphwright::engine::text::{Diagnostic, Diagnostics};
 use graphwright::engine::view::{Format, Piece};
-use graphwright::engine::{Content, Formalism};
 use graphwright::runtime::output::{print, write_file};
 use serde_json::{Value as Json, json};
 use std::collections::HashMap;
@@ -51,7 +51,7 @@ struct Report<'a> {
 
 pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     let Arguments { input, output, .. } = arguments;
-    let (formalism, content) = Formalism::open(input, &arguments.rules.files, &graphwright::bundled())?;
+    let (formalism, content) = GivenMetamodel::default().open(input, &arguments.rules.files)?;
     if let Some(output) = output {
         let imports =
             if let Content::Model(model) = &content { model.imports().collect() } else { Vec::new() };

@@ -5,6 +5,7 @@ use graphwright::engine::model::Model;
 use graphwright::engine::text::{Diagnostic, Diagnostics};
 use graphwright::engine::value::{Type, Value};
 use graphwright::engine::{Content, Formalism, Lowering};
+use graphwright::formats::{Grammar, is_grammar};
 use graphwright::runtime::options::setting;
 use graphwright::runtime::progress::during;
 use std::path::{Path, PathBuf};
@@ -24,10 +25,26 @@ pub struct GivenMetamodel {
     /// The metamodel of an XMI, GraphML, GXL or CSV file: an Ecore or YAML file, or a bundled name
     #[arg(long, value_name = "FILE")]
     pub metamodel: Option<String>,
+    /// The start graph of a GROOVE grammar [default: the one that the grammar names]
+    #[arg(long, value_name = "NAME")]
+    pub start: Vec<String>,
 }
 
 impl GivenMetamodel {
+    pub fn grammar(&self, path: &Path, only: &[String]) -> Result<Grammar, Diagnostics> {
+        if !is_grammar(path) || self.metamodel.is_some() {
+            let flag = if is_grammar(path) { "--metamodel" } else { "--start" };
+            return Err(Diagnostic::new(format!("`{flag}` does not apply to {}", path.display())).into());
+        }
+        let grammar = Grammar::read(path, &self.start, only, &graphwright::bundled())?;
+        crate::print::diagnostics(&grammar.warnings);
+        Ok(grammar)
+    }
+
     pub fn open(&self, path: &Path, rules: &[PathBuf]) -> Result<(Formalism, Content), Diagnostics> {
+        if is_grammar(path) || !self.start.is_empty() {
+            return self.grammar(path, &[])?.open(rules, graphwright::bundled());
+        }
         during("reading", || {
             Formalism::open_as(path, self.metamodel.as_deref(), rules, &graphwright::bundled())
         })

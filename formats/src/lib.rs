@@ -7,12 +7,16 @@
 //! | `graphs` | graphs with named properties: GraphML, GXL and CSV |
 //! | `pnml` | Petri nets, which are read as such a graph |
 //! | `emf` | Ecore and XMI |
+//! | `groove` | GROOVE grammars |
 
 mod emf;
 mod graphs;
+mod groove;
 mod pnml;
 mod values;
 mod xml;
+
+pub use groove::{Grammar, is_grammar};
 
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::model::Interchange;

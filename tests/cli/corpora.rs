@@ -5,13 +5,16 @@ use crate::formats::nodes;
 use serde_json::Value as Json;
 use std::collections::HashMap;
 
-fn corpus(path: &str) -> String {
+pub fn corpus(path: &str) -> String {
     in_repository(&format!("../shared/corpora/{path}"))
 }
 
-fn expected(folder: &str) -> Vec<HashMap<String, String>> {
-    let table =
-        csv::ReaderBuilder::new().delimiter(b'\t').from_path(corpus(&format!("{folder}/expected.tsv")));
+pub fn expected(folder: &str) -> Vec<HashMap<String, String>> {
+    table(&format!("{folder}/expected.tsv"))
+}
+
+pub fn table(path: &str) -> Vec<HashMap<String, String>> {
+    let table = csv::ReaderBuilder::new().delimiter(b'\t').from_path(corpus(path));
     let rows: Vec<_> = table.unwrap().into_deserialize().map(Result::unwrap).collect();
     assert!(!rows.is_empty());
     rows

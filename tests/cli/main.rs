@@ -25,6 +25,7 @@ mod folder;
 mod formats;
 mod from_rules;
 mod generated;
+mod groove;
 mod hierarchies;
 mod naive_devs;
 mod naive_machine;
