@@ -114,6 +114,7 @@ fn check_file(
     crate::print::diagnostics(&formalism.rules.warnings);
     if let Some(output) = &arguments.output {
         protect_sources(output, &formalism, &model, path)?;
+        crate::inputs::refuse_state_of_grammar(path, Some(output))?;
         let repaired = during("repairing", || formalism.repair(model))?;
         during("writing", || repaired.model.save(output))?;
         repairs.extend(repaired.applied);

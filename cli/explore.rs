@@ -78,7 +78,7 @@ struct Questions {
     #[arg(long)]
     same_outcome: bool,
     /// Write the path that shows a verdict, for `run` and `render`; further ones go to FILE-2 and so on
-    #[arg(long, value_name = "FILE.yaml", conflicts_with = "metamodel")]
+    #[arg(long, value_name = "FILE.yaml", conflicts_with_all = ["metamodel", "start"])]
     counterexample: Option<PathBuf>,
 }
 

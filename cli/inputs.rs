@@ -56,6 +56,15 @@ impl GivenMetamodel {
     }
 }
 
+/// A state names its metamodel, and that of a GROOVE grammar is in no file.
+pub fn refuse_state_of_grammar(input: &Path, output: Option<&Path>) -> Result<(), Diagnostic> {
+    if is_grammar(input) && output.is_some() {
+        let error = Diagnostic::new(format!("`-o` does not apply to {}", input.display()));
+        return Err(error.with_hint("`convert` the grammar, and use the files that this writes"));
+    }
+    Ok(())
+}
+
 #[derive(clap::Args)]
 pub struct Parameters {
     /// Give a parameter of the rules another value

@@ -46,9 +46,12 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
     if graphwright::explore::ReplayFile::is_at(&arguments.model) {
         let Arguments { rules, top, native, profile, .. } = arguments;
         let has_other_flags = *native || *profile || top.top.is_some() || !rules.files.is_empty();
-        let has_other_flags = has_other_flags || arguments.metamodel.metamodel.is_some();
+        let has_other_flags = has_other_flags
+            || arguments.metamodel.metamodel.is_some()
+            || !arguments.metamodel.start.is_empty();
         return crate::replay::run(&arguments.model, options, &arguments.pictures, has_other_flags);
     }
+    crate::inputs::refuse_state_of_grammar(&arguments.model, options.output.as_deref())?;
     let (formalism, model) = arguments.metamodel.open_model(&arguments.model, &arguments.rules.files)?;
     protect_outputs(options, &formalism, &model, &arguments.model)?;
     let (formalism, model) = runnable(formalism, model, &arguments.top, &options.set)?;

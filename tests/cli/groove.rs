@@ -38,6 +38,7 @@ fn small_grammars_have_the_states_and_deadlocks_that_follow_from_their_rules() {
         ("a type:A a, b type:A b, c type:A c", "x type:A x, y type:A y, x != y, x new:= y", 3, 1),
         ("a type:A a, b type:A b", "q forallx: q, x type:A x, x del: x, x @ q", 2, 1),
         ("a let:n=0 a, a let:n=1 a", "q forallx: q, x @ q, x let:n=n+1 x, x test:n&lt;2 x", 3, 1),
+        ("a p b, a q b", "x del:?v y, y new:?v x", 2, 0),
         // Only `a` has a successor for each of its successors.
         (
             "a type:A a, d type:A d, a p b, b p c, d p c",
@@ -63,6 +64,7 @@ fn a_converted_grammar_keeps_its_priorities_and_replaces_no_file() {
     assert!(finish(0, &mut folder.command(&["run", "g.gps"])).0.contains("after 2 steps"));
     assert!(finish(0, &mut folder.command(&["check", "g.gps"])).0.contains("0 errors, 0 warnings"));
     assert!(folder.run(2, &["run", "g.gps", "--start", "othr"]).contains("`other`"));
+    assert!(folder.run(2, &["run", "g.gps", "-o", "state.yaml"]).contains("`convert` the grammar"));
     folder.write("out/rules.yaml", "mine");
     assert!(folder.run(2, &["convert", "g.gps", "-o", "out"]).contains("would be lost"));
     assert_eq!(folder.read("out/rules.yaml"), "mine");
@@ -84,7 +86,7 @@ fn a_control_program_says_which_rules_apply() {
 #[test]
 fn what_has_no_translation_is_refused_by_name_and_place() {
     for (rule, feature) in [
-        ("x ?v y", "a label variable"),
+        ("x not:?v y", "a label variable"),
         ("q existsx: q", "an optional quantifier"),
         ("q forall: q, r forall: r, q in r, r in q", "so deep a nesting"),
         ("x let:n=1/n x", "a division that may be by zero"),
@@ -131,11 +133,15 @@ fn rules_give_the_graphs_that_groove_gives() {
             models.push(grammar.open(&[], library.clone()).unwrap().1.into_model(Path::new(&path)).unwrap());
             grammar.files.remove(2);
         }
-        let (rule, start) =
-            (row["rule"].replace('-', "_"), || Rewriter::new(&formalism.rules, models[0].clone()));
-        let results = (0..start().matches(&rule, &[]).unwrap().len()).filter_map(|index| {
+        let start = || Rewriter::new(&formalism.rules, models[0].clone());
+        // A rule with label variables has become several.
+        let steps =
+            formalism.rules.rules.keys().flat_map(|rule| {
+                (0..start().matches(rule, &[]).unwrap().len()).map(move |index| (rule, index))
+            });
+        let results = steps.filter_map(|(rule, index)| {
             let mut rewriter = start();
-            let found = rewriter.matches(&rule, &[]).unwrap();
+            let found = rewriter.matches(rule, &[]).unwrap();
             rewriter.apply(&found[index]).unwrap().map(|_| rewriter.model().clone())
         });
         let (results, wanted) = (results.collect::<Vec<_>>(), &models[1..]);
@@ -151,15 +157,14 @@ fn rules_give_the_graphs_that_groove_gives() {
         }
     }
     println!("{agreed} agree, refused: {refused:#?}");
-    assert!(wrong.is_empty() && agreed >= 60, "{agreed} agree, but not {wrong:?}");
+    assert!(wrong.is_empty() && agreed >= 73, "{agreed} agree, but not {wrong:?}");
 }
 
 #[test]
 #[ignore = "reads the corpora"]
 fn grammars_have_the_states_that_groove_finds() {
     let (folder, mut agreed, mut wrong) = (Folder::with(&[]), 0, Vec::new());
-    // The largest takes too long for an unoptimised build.
-    let rows = expected("groove-exploration").into_iter().filter(|it| it["states"].len() < 4);
+    let rows = expected("groove-exploration").into_iter();
     for row in rows.filter(|it| matches!(&*it["strategy"], "default" | "next=newest")) {
         let (name, path) = (&row["grammar"], corpus(&format!("groove-exploration/{}.gps", row["grammar"])));
         let mut arguments = vec!["explore", &path, "--start", &row["start"], "-o", "space.aut", "--json"];
@@ -193,7 +198,7 @@ fn grammars_have_the_states_that_groove_finds() {
             }
         }
     }
-    assert!(wrong.is_empty() && agreed >= 17, "{agreed} agree, but not {wrong:?}");
+    assert!(wrong.is_empty() && agreed >= 19, "{agreed} agree, but not {wrong:?}");
 }
 
 #[test]

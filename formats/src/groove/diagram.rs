@@ -22,7 +22,7 @@ pub enum Role {
 }
 
 impl Role {
-    fn split(text: &str) -> (Option<Self>, &str) {
+    pub fn split(text: &str) -> (Option<Self>, &str) {
         match prefix(text) {
             Some(("use", rest)) => (Some(Self::Reader), rest),
             Some(("del", rest)) => (Some(Self::Eraser), rest),

@@ -6,6 +6,7 @@ use graphwright_engine::text::{Library, Location, Result, Span};
 use indexmap::{IndexMap, IndexSet};
 use std::path::Path;
 
+#[derive(Clone)]
 pub struct Graph {
     pub span: Span,
     pub properties: IndexMap<String, String>,
@@ -13,6 +14,7 @@ pub struct Graph {
     pub labels: Vec<Label>,
 }
 
+#[derive(Clone)]
 pub struct Label {
     pub from: usize,
     pub to: usize,

@@ -8,6 +8,7 @@ mod host;
 mod path;
 mod properties;
 mod rule;
+mod variables;
 mod vocabulary;
 mod yaml;
 
@@ -133,7 +134,7 @@ impl Grammar {
             metamodel["explore"] = json!({"program": "main"});
         }
         if let Some(steps) = control {
-            rules["programs"] = json!({"main": steps});
+            rules["programs"]["main"] = steps;
         }
         let files = [(METAMODEL.into(), metamodel), (RULES.into(), rules)].into_iter().chain(models);
         properties.warnings.iter_mut().for_each(|it| it.severity = Severity::Warning);
@@ -181,26 +182,44 @@ fn rule_file(
     properties: &Properties,
     vocabulary: &mut Vocabulary,
 ) -> Result<(Json, bool), Diagnostics> {
-    // A wildcard and the sort of a field depend on the labels of all rules.
+    let translate = |graph, vocabulary: &mut Vocabulary| -> Result<Vec<_>> {
+        let instances = variables::instances(graph, !properties.type_graphs.is_empty(), vocabulary)?;
+        instances
+            .into_iter()
+            .map(|(ending, it)| Ok((ending, rule::translate(&it, properties, vocabulary)?)))
+            .collect()
+    };
+    // Wildcards, variables and the sort of a field depend on the labels of all rules.
     let mut known = None;
     while known.replace(vocabulary.size()) != Some(vocabulary.size()) {
-        graphs.values().for_each(|graph| _ = rule::translate(graph, properties, vocabulary));
+        graphs.values().for_each(|graph| _ = translate(graph, vocabulary));
     }
     vocabulary.functions.clear();
-    let (mut rules, mut ranks, mut errors) =
-        (Map::new(), BTreeMap::<i64, Vec<_>>::new(), Diagnostics::default());
+    let (mut rules, mut programs, mut errors) = (Map::new(), Map::new(), Diagnostics::default());
+    let mut ranks = BTreeMap::<i64, Vec<_>>::new();
     for (name, graph) in graphs {
-        let Some(rule) = errors.keep(rule::translate(graph, properties, vocabulary)) else { continue };
+        let instances = errors.keep(translate(graph, vocabulary)).unwrap_or_default();
         let priority = graph.property("priority").unwrap_or("0").parse();
         let priority =
             priority.map_err(|_| graph.span.error("the priority of this rule is no whole number"))?;
-        match graph.property("actionRole") {
-            None if !rule.changes && priority == 0 => {}
-            Some("condition") => {}
-            None | Some("transformer") => ranks.entry(priority).or_default().push(name),
-            Some(role) => errors.push(refused(&format!("the role `{role}`")).at(&graph.span)),
+        let mut names = Vec::new();
+        for (ending, rule) in instances {
+            let mut own = format!("{name}{ending}");
+            while !ending.is_empty() && (graphs.contains_key(&own) || rules.contains_key(&own)) {
+                own.push('_');
+            }
+            match graph.property("actionRole") {
+                None if !rule.changes && priority == 0 => {}
+                Some("condition") => {}
+                None | Some("transformer") => ranks.entry(priority).or_default().push(own.clone()),
+                Some(role) => return Err(refused(&format!("the role `{role}`")).at(&graph.span).into()),
+            }
+            rules.insert(own.clone(), with_unused_marked(rule.json));
+            names.extend((own != *name).then_some(own));
         }
-        rules.insert(name.clone(), with_unused_marked(rule.json));
+        if !names.is_empty() {
+            programs.insert(name.clone(), json!({"any": names}));
+        }
     }
     errors.finish()?;
     let mut file = json!({"metamodel": METAMODEL});
@@ -217,11 +236,12 @@ fn rule_file(
         file["functions"] = functions.into();
     }
     file["rules"] = rules.into();
+    file["programs"] = programs.into();
     let choices: Vec<_> = ranks.values().rev().map(|names| json!({"any": names})).collect();
     match &choices[..] {
         [] => {}
-        [choice] => file["programs"] = json!({"main": {"repeat": choice}}),
-        _ => file["programs"] = json!({"main": {"repeat": {"first": choices}}}),
+        [choice] => file["programs"]["main"] = json!({"repeat": choice}),
+        _ => file["programs"]["main"] = json!({"repeat": {"first": choices}}),
     }
     Ok((file, choices.len() > 1))
 }

@@ -88,7 +88,7 @@ fn atom(text: &mut &str, vocabulary: &mut Vocabulary) -> Parsed {
         };
     }
     if !word(text).is_empty() {
-        return Err("a label variable".into());
+        return Err("a label variable in a regular expression".into());
     }
     let (mut listed, mut excludes) = (Vec::new(), true);
     if take(text, "[") {

@@ -77,6 +77,21 @@ impl Vocabulary {
         sorts.next().filter(|_| sorts.next().is_none())
     }
 
+    pub fn is_abstract(&self, name: &str) -> bool {
+        self.abstract_types.contains(name)
+    }
+
+    /// Whether the type with the label `sub` is that with the label `sup`, or extends it.
+    pub fn is_a(&self, sub: &str, sup: &str) -> bool {
+        let name = |label: &str| self.names.get(&(Kind::Type, label.into()));
+        let (mut above, mut next) = (name(sub).into_iter().collect::<IndexSet<_>>(), 0);
+        while let Some(&known) = above.get_index(next) {
+            above.extend(self.supertypes.iter().filter(|it| it.0 == *known).map(|it| &it.1));
+            next += 1;
+        }
+        name(sup).is_some_and(|it| above.contains(it))
+    }
+
     pub fn has_subtypes(&self, name: &str) -> bool {
         self.supertypes.iter().any(|it| it.1 == name) || name == TOP && self.all(Kind::Type).next().is_some()
     }
