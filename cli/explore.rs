@@ -10,7 +10,6 @@ use graphwright::explore::{
 use graphwright::runtime::options::{interruption, time};
 use graphwright::runtime::output::{OutputFile, print};
 use graphwright::runtime::progress::Bar;
-use graphwright::runtime::report::Stop;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -59,13 +58,13 @@ pub struct Arguments {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Properties")]
 struct Questions {
-    /// A transition must leave every state
+    /// A transition must leave every state, but for the end of a timed run
     #[arg(long)]
     deadlock_free: bool,
     /// This check must have no finding in any state
     #[arg(long, value_name = "CHECK")]
     invariant: Vec<String>,
-    /// Every check whose findings are errors is an invariant
+    /// Every check whose findings are errors is an invariant, and so are the multiplicities
     #[arg(long)]
     invariants: bool,
     /// Some state must satisfy this: the name of a rule or a check, `{PATTERN where CONDITION}`, or a formula
@@ -117,7 +116,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
         until: arguments.until,
     };
     let opened = crate::replay::open(&source, &arguments.metamodel)?;
-    let is_timed = opened.model.time().is_some() && opened.semantics.program.is_some();
+    let is_timed = opened.semantics.is_timed(&opened.model);
     let exports = prepare_outputs(arguments, &opened.files)?;
     let (bar, usual) = (Bar::new("exploring"), Options::default());
     let show = |Progress { states, .. }| {
@@ -128,6 +127,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
         symmetry: !arguments.no_symmetry,
         strategy: if search.depth_first { Strategy::DepthFirst } else { Strategy::BreadthFirst },
         properties: questions.properties(&opened.formalism.rules, is_timed)?,
+        same_outcome: questions.same_outcome,
         stop_early: search.stop_early,
         keep_transitions: !exports.is_empty(),
         label_matches: arguments.label_matches,
@@ -153,9 +153,7 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
         .counterexample
         .iter()
         .try_for_each(|path| write_paths(&explored, path, &source, &opened.files))?;
-    let differ = questions.same_outcome
-        && explored.outcomes.as_ref().is_some_and(|it| it.differ == Some(true) || it.endless.is_some());
-    let mut status = if differ { Stop::Failed.exit_status() } else { explored.exit_status() };
+    let mut status = explored.exit_status();
     for (path, export) in arguments.output.iter().zip(exports) {
         match explored.write(path, export) {
             Ok(warning) => crate::print::diagnostics(warning.as_slice()),
@@ -169,10 +167,6 @@ pub fn main(arguments: &Arguments) -> Result<u8, Diagnostics> {
 
 impl Questions {
     fn properties(&self, rules: &RuleSet, is_timed: bool) -> Result<Vec<Property>> {
-        if self.same_outcome && !is_timed {
-            return Err(Diagnostic::new("`--same-outcome` is for a timed model that follows a program")
-                .with_hint("in any other, the outcomes are the deadlocks, which are counted"));
-        }
         let invariants = self.invariant.iter().map(|check| Property::invariant(check, rules));
         let reached = self.reach.iter().map(|formula| Property::reachable(formula, "--reach"));
         let formulas = self.ctl.iter().map(|formula| Property::ctl(formula, "--ctl"));
@@ -181,7 +175,9 @@ impl Questions {
             properties.extend(Property::invariants(rules));
         }
         let wants_any_path = self.counterexample.is_some() && properties.is_empty() && !is_timed;
-        properties.splice(0..0, (self.deadlock_free || wants_any_path).then(Property::deadlock_free));
+        let deadlock_free =
+            if is_timed { Property::deadlock_free_until_end } else { Property::deadlock_free };
+        properties.splice(0..0, (self.deadlock_free || wants_any_path).then(deadlock_free));
         Ok(properties)
     }
 }

@@ -1,23 +1,23 @@
 //! An exploration from the model to the verdicts.
 
-use crate::checking::{Checker, Path};
+use crate::checking::{Checked, Checker, Path};
 use crate::outcomes::Outcomes;
 use crate::property::Test;
 use crate::replay::{Replay, Witness};
 use crate::search::{Halt, Limit, Options, Searched, State, Store, Strategy, search};
-use crate::state::{Codec, Effects, Extra, Layout, Table, sequence_warnings};
-use crate::step::{Successors, arguments, reachable, stands_alone};
+use crate::state::{Codec, Extra, Layout, Table};
+use crate::step::Successors;
+use crate::survey::Survey;
 use crate::{Property, Semantics};
 use graphwright_engine::model::Model;
-use graphwright_engine::rules::{Op, RuleSet};
+use graphwright_engine::rules::RuleSet;
 use graphwright_engine::text::{Diagnostic, Diagnostics, Result, Severity};
 use graphwright_runtime::report::Stop;
-use std::collections::BTreeSet;
 
 /// What is known of one property.
 pub struct Verdict {
     pub property: String,
-    /// Nothing if it depends on states that were not explored.
+    /// Nothing if it depends on runs that were not explored.
     pub holds: Option<bool>,
     /// In how many states it holds, if all transitions were kept.
     pub satisfying: Option<usize>,
@@ -66,45 +66,57 @@ pub fn explore<'a>(
     let compile =
         |property: &Property| property.atoms.iter().map(|atom| atom.compile(rules, &metamodel)).collect();
     let tests: Vec<Vec<Test>> = options.properties.iter().map(compile).collect::<Result<_, Diagnostics>>()?;
-    let (mut effects, mut warnings) = effects(rules, &semantics)?;
-    tests.iter().flatten().for_each(|test| test.add_to(&mut effects, rules));
-    effects.finish();
-    warnings.extend(effects.use_of_fresh_id(&metamodel).map(|span| {
-        span.error("a state does not keep the ids of nodes that rules have made, so this may differ in a run")
-            .with_hint("give such nodes an attribute that names them")
-    }));
+    let is_timed = semantics.is_timed(&model);
+    if options.same_outcome && !is_timed {
+        let error = Diagnostic::new("`--same-outcome` is for a timed model that follows a program");
+        return Err(error
+            .with_hint("in any other, the outcomes are the deadlocks, which are counted")
+            .into());
+    }
+    let mut survey = Survey::of(rules, &semantics, &model, &tests)?;
     let (layout, mut start) =
-        (Layout::new(&model, &effects, &semantics.ignored, options.symmetry, &table), Vec::new());
+        (Layout::new(&model, &survey.effects, &survey.ignored, options.symmetry, &table), Vec::new());
     Replay::new(rules, model.clone(), &semantics)?
         .stepper
         .encode(&mut Codec::new(&layout, &table), &mut start);
     let Searched { store, halt, doubts } = search(rules, &layout, &table, &start, options)?;
-    warnings.extend(doubts);
+    survey.add_doubts(doubts, model.streams.seed());
+    let Survey { mut warnings, mut gaps, .. } = survey;
     let space = Space { rules, model, semantics, layout, table, store };
     let (checker, store) = (Checker::new(&space.store), &space.store);
     let (mut atoms, mut verdicts) = (&store.atoms[..], Vec::new());
     for (property, tests) in options.properties.iter().zip(&tests) {
-        let checked = checker.check(property, atoms);
-        let witness = checked.path.and_then(|path| space.witness(&path, tests, &mut warnings));
-        verdicts.push(Verdict {
-            property: property.name.clone(),
-            holds: checked.holds,
-            satisfying: checked.satisfying,
-            witness,
-        });
+        let Checked { holds, satisfying, path } = checker.check(property, atoms);
+        let witness =
+            path.and_then(|path| space.evidence(&path, property, tests).map_err(|gap| gaps.push(gap)).ok());
+        verdicts.push(Verdict { property: property.name.clone(), holds, satisfying, witness });
         atoms = &atoms[tests.len()..];
     }
-    let is_timed = space.model.time().is_some() && space.semantics.program.is_some();
-    let outcomes = is_timed.then(|| Outcomes::of(&space, &checker, &mut warnings));
-    let (stop, limit, problem) = match halt {
+    let outcomes = is_timed.then(|| Outcomes::of(&space, &checker, &mut gaps));
+    let (stop, limit, mut problem) = match halt {
         None => (Stop::Done, None, None),
         Some(Halt::Limit(limit)) => (Stop::Limit, Some(limit), None),
         Some(Halt::Problem(state, problem)) => {
             let (stop, limit) =
                 if problem.is_limit { (Stop::Limit, Some(Limit::OfRules)) } else { (Stop::Failed, None) };
-            (stop, limit, Some(space.reproduce(problem, &checker.path_to(state), &mut warnings)))
+            (stop, limit, Some(space.reproduce(problem, &checker.path_to(state), &mut gaps)))
         }
     };
+    // Where runs may be missing, only a state that the model itself has reached proves anything.
+    for (verdict, property) in verdicts.iter_mut().zip(&options.properties).filter(|_| !gaps.is_empty()) {
+        verdict.satisfying = None;
+        if verdict.witness.is_none() || property.as_reachability().is_none() {
+            (verdict.holds, verdict.witness) = (None, None);
+        }
+    }
+    verdicts.extend(outcomes.iter().filter(|_| options.same_outcome).map(Outcomes::verdict));
+    let is_asked = verdicts.iter().any(|verdict| verdict.holds.is_none());
+    let noted =
+        |gap: Diagnostic| if is_asked { gap.with_note("so what no path shows is unknown") } else { gap };
+    warnings.extend(gaps.into_iter().map(noted));
+    for diagnostic in warnings.iter_mut().chain(problem.iter_mut().map(|(problem, _)| problem)) {
+        options.properties.iter().flat_map(|it| &it.atoms).for_each(|atom| atom.relocate(diagnostic));
+    }
     warnings.iter_mut().for_each(|warning| warning.severity = Severity::Warning);
     let (states, transitions) = (store.len(), store.transitions);
     let [deadlocks, failures] = [&store.dead, &store.failed].map(|set| set.count_ones(..));
@@ -126,32 +138,11 @@ pub fn explore<'a>(
     })
 }
 
-/// Those of the rules that may be applied, and warnings of what is not followed.
-fn effects(rules: &RuleSet, semantics: &Semantics) -> Result<(Effects, Vec<Diagnostic>)> {
-    let (mut effects, mut warnings, mut applied) = (Effects::default(), Vec::new(), BTreeSet::new());
-    if let Some(program) = &semantics.program {
-        for address in reachable(rules, rules.entry(program)?.0) {
-            let op = &rules.flow.instructions[address as usize].op;
-            if let Op::Apply(call) | Op::Exhaust(call) | Op::ApplyEverywhere(call) = op {
-                applied.insert(call.callee);
-            }
-            arguments(op).into_iter().for_each(|arguments| effects.add_arguments(arguments));
-        }
-    } else {
-        applied.extend((0..rules.rules.len()).filter(|&rule| stands_alone(&rules.rules[rule])));
-        for (name, rule) in rules.rules.iter().filter(|(_, rule)| !stands_alone(rule)) {
-            let warning =
-                rule.span.error(format!("`{name}` is left out, since only a program can give it its data"));
-            warnings.push(warning.with_hint("follow a program that calls it"));
-        }
-    }
-    for rule in applied {
-        effects.add_rule(&rules.rules[rule].rewrite);
-        if !semantics.settled.contains(&rule) {
-            warnings.extend(sequence_warnings(&rules.rules[rule].rewrite));
-        }
-    }
-    Ok((effects, warnings))
+fn lost_path() -> Diagnostic {
+    Diagnostic::new("a path cannot be made on the model, as the rules depend on more than a state holds")
+        .with_hint(
+            "look for `id` or `rank` of new nodes, and for an `each` or an aggregate whose `order` can tie",
+        )
 }
 
 impl<'a> Space<'a> {
@@ -164,11 +155,26 @@ impl<'a> Space<'a> {
         }
     }
 
-    pub fn witness(&self, path: &Path, tests: &[Test], warnings: &mut Vec<Diagnostic>) -> Option<Witness> {
-        let (mut witness, mut replay) = self.follow(path).map_err(|error| warnings.push(error)).ok()?;
-        let findings = tests.iter().filter_map(|test| test.findings(&mut replay.stepper.machine).ok());
-        witness.findings = findings.flatten().collect();
-        Some(witness)
+    pub fn witness(&self, path: &Path, gaps: &mut Vec<Diagnostic>) -> Option<Witness> {
+        self.follow(path).map(|(witness, _)| witness).map_err(|gap| gaps.push(gap)).ok()
+    }
+
+    /// The path on the model itself. A state that was looked for must be what it seemed there too.
+    fn evidence(&self, path: &Path, property: &Property, tests: &[Test]) -> Result<Witness> {
+        let (mut witness, replay) = self.follow(path)?;
+        let mut stepper = replay.stepper;
+        if let Some((goal, _)) = property.as_reachability() {
+            let atoms =
+                tests.iter().map(|test| test.holds(&mut stepper.machine)).collect::<Result<Vec<_>>>()?;
+            let mut successors = Successors::new(usize::MAX);
+            stepper.expand(&mut Codec::new(&self.layout, &self.table), &mut successors)?;
+            if !property.holds_in(goal, |atom| atoms[atom], [successors.is_empty(), successors.fails]) {
+                return Err(lost_path());
+            }
+        }
+        witness.findings =
+            tests.iter().filter_map(|test| test.findings(&mut stepper.machine).ok()).flatten().collect();
+        Ok(witness)
     }
 
     /// Takes the model itself along the path.
@@ -177,10 +183,7 @@ impl<'a> Space<'a> {
         let (mut codec, mut witness) = (Codec::new(&self.layout, &self.table), Witness::default());
         witness.loop_start = path.loop_start;
         for &state in &path.states[1..] {
-            witness.steps.push(replay.go_to(self.store.get(state), &mut codec)?.ok_or_else(|| {
-                Diagnostic::new("a path cannot be made on the model, as the rules depend on more than a state holds")
-                    .with_hint("look for `id` or `rank` of new nodes, and for an `each` whose sequence matters but has no `order`")
-            })?);
+            witness.steps.push(replay.go_to(self.store.get(state), &mut codec)?.ok_or_else(lost_path)?);
         }
         Ok((witness, replay))
     }

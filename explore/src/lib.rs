@@ -8,6 +8,7 @@
 //! | `state` | a graph as a canonical string of bytes |
 //! | `step` | the transitions that leave one state, by the engine's matcher and applier |
 //! | `property` | formulas of CTL, and their atoms |
+//! | `survey` | what a state must hold for them, and where that is not exact |
 //! | `search` | all states, on all cores |
 //! | `checking` | where a formula holds, and a path that shows it |
 //! | `replay` | such a path on the model itself, and as a file |
@@ -24,6 +25,7 @@ mod search;
 mod semantics;
 mod state;
 mod step;
+mod survey;
 
 pub use exploration::{Exploration, Verdict, explore};
 pub use export::Export;

@@ -1,9 +1,9 @@
 //! Whether the end of a timed run depends on its choices.
 
-use crate::Witness;
 use crate::checking::Checker;
 use crate::exploration::Space;
 use crate::search::State;
+use crate::{Verdict, Witness};
 use graphwright_engine::text::Diagnostic;
 use graphwright_runtime::report::Timed;
 use indexmap::{IndexMap, IndexSet};
@@ -16,7 +16,7 @@ const ABSENT: &str = "none";
 pub struct Outcomes {
     /// How many different ones were found.
     pub count: usize,
-    /// Whether runs end differently. Nothing if that depends on states that were not explored.
+    /// Whether runs end differently. Nothing if that depends on runs that were not explored.
     pub differ: Option<bool>,
     /// Each variable that has several values at the end, with those.
     pub variables: IndexMap<String, IndexSet<String>>,
@@ -27,7 +27,7 @@ pub struct Outcomes {
 }
 
 impl Outcomes {
-    pub(crate) fn of(space: &Space<'_>, checker: &Checker<'_>, warnings: &mut Vec<Diagnostic>) -> Self {
+    pub(crate) fn of(space: &Space<'_>, checker: &Checker<'_>, gaps: &mut Vec<Diagnostic>) -> Self {
         let mut outcomes = IndexMap::<BTreeMap<String, String>, State>::new();
         space.look_at(space.store.dead.ones().map(|state| state as State), |state, model| {
             let timed = Timed { time: 0.0, end: None, events: 0, variables: model.variables() };
@@ -46,12 +46,18 @@ impl Outcomes {
         let (count, endless) = (outcomes.len(), checker.endless_path());
         let differ = count + usize::from(endless.is_some()) > 1;
         let ends = outcomes.values().take(if differ { 2 } else { 0 });
-        Self {
-            count,
-            differ: (differ || space.store.is_complete()).then_some(differ),
-            variables,
-            runs: ends.filter_map(|&state| space.witness(&checker.path_to(state), &[], warnings)).collect(),
-            endless: endless.and_then(|path| space.witness(&path, &[], warnings)),
-        }
+        let runs: Vec<_> = ends.filter_map(|&state| space.witness(&checker.path_to(state), gaps)).collect();
+        let endless = endless.and_then(|path| space.witness(&path, gaps));
+        let is_known = match differ {
+            true => runs.len() + usize::from(endless.is_some()) > 1,
+            false => space.store.is_complete() && gaps.is_empty(),
+        };
+        Self { count, differ: is_known.then_some(differ), variables, runs, endless }
+    }
+
+    /// Whether all runs end, and alike.
+    pub(crate) fn verdict(&self) -> Verdict {
+        let holds = if self.endless.is_some() { Some(false) } else { self.differ.map(|differ| !differ) };
+        Verdict { property: "same-outcome".into(), holds, satisfying: None, witness: None }
     }
 }

@@ -23,12 +23,14 @@ impl Limit {
 }
 
 impl Exploration<'_> {
-    /// 1 if a property is violated or a rule has an error, and otherwise 3 if it is not complete.
+    /// 1 if a property is violated or a rule has an error, and otherwise 3 if it is not complete or a verdict is unknown.
     pub fn exit_status(&self) -> u8 {
         let is_violated = self.verdicts.iter().any(|verdict| verdict.holds == Some(false));
         let is_answered = self.limit == Some(Limit::Decided);
         if is_violated {
             Stop::Failed
+        } else if self.stop != Stop::Failed && self.verdicts.iter().any(|verdict| verdict.holds.is_none()) {
+            Stop::Limit
         } else if is_answered {
             Stop::Done
         } else {

@@ -3,9 +3,10 @@
 use graphwright_engine::Formalism;
 use graphwright_engine::ids::AttributeId;
 use graphwright_engine::metamodel::{EXPLORE_KEYS, Metamodel};
+use graphwright_engine::model::Model;
 use graphwright_engine::rules::RuleSet;
 use graphwright_engine::text::yaml::Node;
-use graphwright_engine::text::{Diagnostics, Location, Result};
+use graphwright_engine::text::{Diagnostics, Location, Result, Span};
 use graphwright_engine::view::Views;
 use std::sync::Arc;
 
@@ -16,11 +17,18 @@ pub struct Semantics {
     pub program: Option<String>,
     /// The rules, by index, that give the same at whichever match a program applies them first.
     pub settled: Vec<usize>,
+    /// The checks, by index, that find the same in whichever sequence their aggregates take their matches.
+    pub settled_checks: Vec<usize>,
     /// Attributes that are no part of a state.
     pub ignored: Vec<AttributeId>,
 }
 
 impl Semantics {
+    /// Whether runs have a clock, and so an outcome.
+    pub fn is_timed(&self, model: &Model) -> bool {
+        self.program.is_some() && model.time().is_some()
+    }
+
     /// Reads `explore` in the metamodel, and adds the rule files that it names before those of the user.
     pub fn adopt(formalism: &mut Formalism) -> Result<Self, Diagnostics> {
         let metamodel = formalism.metamodel.clone();
@@ -46,11 +54,40 @@ impl Semantics {
             semantics.program = Some(name.into());
         }
         if let Some(choices) = fields.get("choices") {
-            semantics.settled = settled(rules, choices, &files)?;
+            for path in
+                metamodel.documents.iter().filter_map(|it| it.root().get("rules")).flat_map(Node::items)
+            {
+                files.push(
+                    metamodel.library.rules(path.text("the path of a rule file")?, &path.document.location),
+                );
+            }
+            semantics.settle(rules, choices, &files)?;
         }
         semantics.ignored =
             fields.items("ignore").map(|it| attribute(it, &metamodel)).collect::<Result<_>>()?;
         Ok(semantics)
+    }
+
+    /// The metamodel speaks for its own rules and checks, and not for those that a user adds after `files`.
+    fn settle(&mut self, rules: &RuleSet, choices: Node<'_>, files: &[Location]) -> Result<()> {
+        let read = |written: Node<'_>| {
+            let found = rules.rule(written.text("the name of a rule")?);
+            found.map(|(name, _)| name).map_err(|error| error.at(&written.span()))
+        };
+        let choices = choices.items().map(read).collect::<Result<Vec<_>>>()?;
+        let files: Vec<_> = files.iter().map(Location::canonical).collect();
+        let last =
+            rules.documents.iter().rposition(|document| files.contains(&document.location.canonical()));
+        let own = &rules.documents[..last.map_or(0, |last| last + 1)];
+        let is_own =
+            |span: &Span| own.iter().any(|document| Arc::ptr_eq(&document.root().span().file, &span.file));
+        let settled =
+            (0..).zip(&rules.rules).filter(|(_, (name, rule))| !choices.contains(name) && is_own(&rule.span));
+        self.settled = settled.map(|(index, _)| index).collect();
+        self.settled_checks = (0..rules.checks.len())
+            .filter(|&check| rules.checks[check].plan.pattern.span.as_ref().is_some_and(is_own))
+            .collect();
+        Ok(())
     }
 }
 
@@ -65,22 +102,6 @@ pub(crate) fn read_again(
     let mut again = RuleSet::read(metamodel, &files, &metamodel.library)?;
     again.parameters.extend(rules.parameters.clone());
     Ok(again)
-}
-
-/// The metamodel speaks for its own rules, and not for those that a user adds after `files`.
-fn settled(rules: &RuleSet, choices: Node<'_>, files: &[Location]) -> Result<Vec<usize>> {
-    let read = |written: Node<'_>| {
-        let found = rules.rule(written.text("the name of a rule")?);
-        found.map(|(name, _)| name).map_err(|error| error.at(&written.span()))
-    };
-    let choices = choices.items().map(read).collect::<Result<Vec<_>>>()?;
-    let last = rules.documents.iter().rposition(|document| files.contains(&document.location));
-    let own = &rules.documents[..last.map_or(rules.documents.len(), |last| last + 1)];
-    let own: Vec<_> = own.iter().map(|document| document.root().span().file).collect();
-    let settled = rules.rules.iter().enumerate().filter(|(_, (name, rule))| {
-        !choices.contains(name) && own.iter().any(|file| Arc::ptr_eq(file, &rule.span.file))
-    });
-    Ok(settled.map(|(index, _)| index).collect())
 }
 
 fn attribute(written: Node<'_>, metamodel: &Metamodel) -> Result<AttributeId> {

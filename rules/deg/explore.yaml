@@ -8,16 +8,42 @@ functions: |
   fn queue_key(e, p) { `${alias(p)} ${e.name}` }
 
 programs:
+  main: [initialise, NumberEvents, repeat: step]
+
   step:
     - checkpoint
     - EventIsDue
+    - ForgetNumbers
     - any: [[], PromoteEvent]
+    # No other event may come between the renaming of an event and its turn.
+    - repeat: GeneraliseEvent
     - try: take_event
+    - NumberEvents
 
 rules:
   EventIsDue:
     match: (:Bottom)-[:next]->(e:Event), (clock:GlobalTime)
     where: e.time <= clock.final_time && e.time < INF
+
+  NumberEvents:
+    doc: |
+      Between steps the serial numbers rise along the queue, as a run needs them. They count up to 0
+      at Top, so they tell nothing of the past.
+    match: (bottom:Bottom)
+    do: |
+      let line = bottom.next;
+      while !line[line.len() - 1].next.is_empty() { line.push(line[line.len() - 1].next[0]); }
+      for at in 0..line.len() {
+          let entry = line[at];
+          entry.serial = at + 1 - line.len();
+      }
+
+  ForgetNumbers:
+    doc: Within a step they have none, so that CancelEvent may take any of them.
+    each:
+      match: (e:Event)
+      where: e.serial != 0
+      do: e.serial = 0;
 
   PromoteEvent:
     doc: An event that is simultaneous with the first one takes its place.
@@ -36,7 +62,7 @@ rules:
     create: (queue)-[:waiting]->(e)
 
   Enqueue:
-    doc: Events get no serial numbers, so two runs that differ only in the order of the past meet again.
+    doc: Events are not counted, so two runs that differ only in the order of the past meet again.
     match: |
       (queue:EventQueue)-[waits:waiting]->(e:Event)
       (before:QueueEntry {queued: true})-[link:next]->(after:QueueEntry)

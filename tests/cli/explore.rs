@@ -245,3 +245,73 @@ fn a_chain_of_zero_delays_is_a_loop() {
         json!(["done", 0, 1])
     );
 }
+
+#[test]
+fn bundled_models_keep_their_invariants_and_their_verdicts() {
+    let folder = Folder::with(&[]);
+    for model in ["deg/backlog", "deg/crew", "devs/efp", "devs-deg/machines", "statemachine/player"] {
+        let model = in_repository(&format!("models/{model}.yaml"));
+        let flags = ["--until", "5", "--invariants", "--deadlock-free", "--same-outcome"];
+        let report = folder.json(0, &[&["explore", &model][..], &flags].concat());
+        let properties = report["properties"].as_array().unwrap();
+        assert!(properties.iter().all(|it| it["holds"] == true), "{report}");
+        assert_eq!(properties.last().unwrap()["property"], "same-outcome");
+    }
+}
+
+#[test]
+fn a_state_on_a_path_can_be_run_further() {
+    let (folder, backlog) = (Folder::with(&[]), in_repository("models/deg/backlog.yaml"));
+    folder.run(0, &["explore", &backlog, "--invariant", "QueueIsSorted", "--counterexample", "order.yaml"]);
+    for steps in ["1", "6", "10"] {
+        folder.run(3, &["run", "order-2.yaml", "--max-steps", steps, "-o", "state.yaml"]);
+        assert_eq!(folder.json(0, &["run", "state.yaml"])["time"], 20.0);
+        folder.run(0, &["explore", "state.yaml", "--invariant", "QueueIsSorted"]);
+    }
+}
+
+#[test]
+fn nothing_comes_between_the_renaming_of_an_event_and_its_turn() {
+    let model = "metamodel: deg
+nodes:
+  Parent: {is: EventType}
+  Child: {is: EventType, extends: Parent}
+  P:
+    is: ProcessClass
+    variables: {x: 0}
+    behaviours:
+      One:
+        events:
+          S: {initial: true, transitions: [{to: INVOKE, delay: 1}]}
+          INVOKE: {behaviour: Two}
+          Parent: {action: x = 1;}
+      Two: {events: {Child: {action: x = 2;}, Parent: {action: x = 99;}}}
+  p: {is: Process, instance_of: P}
+  in: {is: Event, name: Child, time: 1, receiver: p}";
+    let report = Folder::with(&[("model.yaml", model)]).json(1, &["explore", "model.yaml", "--same-outcome"]);
+    let values = report["outcomes"]["variables"]["p.x"].as_array().unwrap();
+    assert_eq!(values.iter().filter_map(Json::as_str).collect::<BTreeSet<_>>(), ["1", "2"].into());
+}
+
+#[test]
+fn what_a_metamodel_leaves_out_does_not_bind_its_user() {
+    let metamodel = "name: cells
+explore: {choices: [], ignore: [C.n]}
+types: {C: {attributes: {v: int, n: int}, edges: {next: {to: C, count: 0..1}}}}";
+    let rules = "metamodel: cells.yaml
+rules:
+  Count: {match: (c:C), where: c.v < 3, do: 'c.v += 1; c.n += 1;'}
+  Link: {match: '(a:C), (b:C)', create: '(a)-[:next]->(b)'}
+programs: {count: {repeat: Count}, link: [Link, Link]}";
+    let model = "metamodel: cells.yaml\nnodes: {a: {is: C}, b: {is: C, v: 2}}";
+    let folder = Folder::with(&[("cells.yaml", metamodel), ("rules.yaml", rules), ("model.yaml", model)]);
+    let command =
+        |flags: &[&'static str]| [&["explore", "model.yaml", "--rules", "rules.yaml"], flags].concat();
+    assert_eq!(folder.json(0, &command(&["--program", "Count"]))["deadlocks"], 2);
+    let counted = folder.json(1, &command(&["--program", "count", "--ctl", "AG !{(c:C) where c.n == 3}"]));
+    assert_eq!(counted["properties"][0]["path"]["steps"].as_array().unwrap().len(), 3);
+    let linked = folder.json(1, &command(&["--program", "link", "--invariants"]));
+    assert_eq!(linked["properties"][0]["path"]["findings"].as_array().unwrap().len(), 1);
+    let error = folder.run(2, &command(&["--ctl", "AG {(c:C) where c.v > 0\n && c.size == 1}"]));
+    assert!(error.contains("--ctl:2:7"), "{error}");
+}

@@ -76,6 +76,7 @@ impl<'a> Checker<'a> {
                 Operator::True => Truth { must: complement(&nowhere), may: complement(&nowhere) },
                 Operator::Atom(atom) => observed(&atoms[atom]),
                 Operator::Deadlock => observed(&self.store.dead),
+                Operator::Failure => observed(&self.store.failed),
                 Operator::Not(a) => {
                     Truth { must: complement(&truths[a].may), may: complement(&truths[a].must) }
                 }

@@ -4,8 +4,6 @@ use super::{Checker, Truth, complement};
 use crate::property::Operator;
 use crate::search::State;
 use fixedbitset::FixedBitSet;
-use graphwright_engine::petgraph::algo::kosaraju_scc;
-use graphwright_engine::petgraph::graph::DiGraph;
 use std::collections::VecDeque;
 
 #[derive(Clone)]
@@ -43,7 +41,9 @@ impl Checker<'_> {
         let explain = |operator, state| self.explain(operators, truths, operator, state);
         let holds = truths[operator].at(state)?;
         match operators[operator] {
-            Operator::True | Operator::Atom(_) | Operator::Deadlock => Some(Path::through(vec![state])),
+            Operator::True | Operator::Atom(_) | Operator::Deadlock | Operator::Failure => {
+                Some(Path::through(vec![state]))
+            }
             Operator::Not(a) => explain(a, state),
             Operator::And(a, b) => {
                 let reasons = [a, b].into_iter().filter(|&it| truths[it].at(state) == Some(holds));
@@ -105,22 +105,53 @@ impl Checker<'_> {
         None
     }
 
-    /// The shortest way within the set to a state that is dead or on a loop, and the shortest loop through that.
-    fn lasso(&self, from: State, set: &FixedBitSet) -> Option<Path> {
-        let inside = |state: State| self.targets(state).filter(|&target| set.contains(target as usize));
-        let edges = set
-            .ones()
-            .map(|it| it as State)
-            .flat_map(|source| inside(source).map(move |target| (source, target)));
-        let mut on_loop = FixedBitSet::with_capacity(self.store.len());
-        for component in kosaraju_scc(&DiGraph::<(), ()>::from_edges(edges)) {
-            let first = component[0].index() as State;
-            if set.contains(first as usize)
-                && (component.len() > 1 || inside(first).any(|target| target == first))
+    /// The states that a path within the set reaches, in the order in which a depth-first search leaves them.
+    fn finishing_order(&self, from: State, set: &FixedBitSet) -> Vec<State> {
+        let (mut unseen, mut stack, mut finished) = (set.clone(), vec![(from, 0u32)], Vec::new());
+        unseen.remove(from as usize);
+        while let Some((state, tried)) = stack.pop() {
+            let mut rest = self.store.leaving(state)[tried as usize..].iter().zip(tried + 1..);
+            if let Some((&(_, target), tried)) =
+                rest.find(|((_, target), _)| unseen.contains(*target as usize))
             {
-                on_loop.extend(component.iter().map(|state| state.index()));
+                unseen.remove(target as usize);
+                stack.extend([(state, tried), (target, 0)]);
+            } else {
+                finished.push(state);
             }
         }
+        finished
+    }
+
+    /// Those of them that are on a loop within the set. This is Kosaraju's algorithm on the store itself, since a
+    /// copy of the transitions would not fit the bound on memory.
+    fn on_loops(&self, from: State, set: &FixedBitSet) -> FixedBitSet {
+        let finished = self.finishing_order(from, set);
+        let mut left: FixedBitSet = finished.iter().map(|&state| state as usize).collect();
+        let (mut on_loop, mut waiting) = (FixedBitSet::with_capacity(self.store.len()), Vec::new());
+        for &root in finished.iter().rev() {
+            if left.contains(root as usize) {
+                left.remove(root as usize);
+                waiting.push(root);
+            }
+            while let Some(state) = waiting.pop() {
+                for source in self.sources(state as usize) {
+                    if left.contains(source) {
+                        left.remove(source);
+                        waiting.push(source as State);
+                        on_loop.extend([source, state as usize]);
+                    } else if source == state as usize {
+                        on_loop.insert(source);
+                    }
+                }
+            }
+        }
+        on_loop
+    }
+
+    /// The shortest way within the set to a state that is dead or on a loop, and the shortest loop through that.
+    fn lasso(&self, from: State, set: &FixedBitSet) -> Option<Path> {
+        let on_loop = self.on_loops(from, set);
         let stem = self.nearest(from, set, |state| on_loop.contains(state as usize))?;
         let entry = *stem.last()?;
         if self.store.dead.contains(entry as usize) {

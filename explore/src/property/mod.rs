@@ -14,6 +14,8 @@ pub(crate) enum Operator {
     True,
     Atom(usize),
     Deadlock,
+    /// A deadlock in which the program fails.
+    Failure,
     Not(usize),
     And(usize, usize),
     /// `EX`
@@ -56,15 +58,21 @@ impl Property {
         Ok(Self::never(format!("invariant {check}"), Operator::Atom(0), vec![Atom::Name(check.into(), None)]))
     }
 
-    /// An invariant for each check whose findings are errors.
+    /// An invariant for each check whose findings are errors, and one for the multiplicities of the metamodel.
     pub fn invariants(rules: &RuleSet) -> Vec<Self> {
         let errors = rules.checks.iter().filter(|(_, check)| check.severity == Severity::Error);
-        errors.filter_map(|(name, _)| Self::invariant(name, rules).ok()).collect()
+        let conforms = Self::never("invariant multiplicities".into(), Operator::Atom(0), vec![Atom::Breach]);
+        errors.filter_map(|(name, _)| Self::invariant(name, rules).ok()).chain([conforms]).collect()
     }
 
     /// A transition leaves every state.
     pub fn deadlock_free() -> Self {
         Self::never("deadlock-free".into(), Operator::Deadlock, Vec::new())
+    }
+
+    /// The same for a timed model, where the end of a run is no deadlock unless the program fails.
+    pub fn deadlock_free_until_end() -> Self {
+        Self::never("deadlock-free".into(), Operator::Failure, Vec::new())
     }
 
     fn never(name: String, bad: Operator, atoms: Vec<Atom>) -> Self {
@@ -113,12 +121,18 @@ impl Property {
     }
 
     /// Whether an operator with nothing temporal before it holds in one state.
-    pub(crate) fn holds_in(&self, operator: usize, atom: impl Fn(usize) -> bool, is_dead: bool) -> bool {
+    pub(crate) fn holds_in(
+        &self,
+        operator: usize,
+        atom: impl Fn(usize) -> bool,
+        [is_dead, fails]: [bool; 2],
+    ) -> bool {
         let mut values: Vec<bool> = Vec::with_capacity(operator + 1);
         for operator in &self.operators[..=operator] {
             values.push(match *operator {
                 Operator::Atom(index) => atom(index),
                 Operator::Deadlock => is_dead,
+                Operator::Failure => fails,
                 Operator::Not(operand) => !values[operand],
                 Operator::And(a, b) => values[a] && values[b],
                 _ => true,

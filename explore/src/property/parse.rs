@@ -10,7 +10,6 @@ const HINT: &str = "a formula looks like `AG (Request -> AF Grant)` or `EF {(p:P
 
 struct Parser<'a> {
     text: &'a str,
-    source: &'a str,
     file: Arc<SourceFile>,
     at: usize,
     depth: usize,
@@ -19,7 +18,7 @@ struct Parser<'a> {
 
 pub fn parse(text: &str, source: &str) -> Result<Property> {
     let property = Property { name: text.trim().into(), atoms: Vec::new(), operators: Vec::new(), root: 0 };
-    let mut parser = Parser { text, source, file: SourceFile::new(source, text), at: 0, depth: 0, property };
+    let mut parser = Parser { text, file: SourceFile::new(source, text), at: 0, depth: 0, property };
     parser.property.root = parser.implication()?;
     if parser.rest().is_empty() {
         Ok(parser.property)
@@ -190,8 +189,9 @@ impl<'a> Parser<'a> {
                         self.at += at;
                         return Err(self.expected("a condition"));
                     }
-                    let atom =
-                        self.atom(Atom::pattern(&rest[..split.unwrap_or(at)], condition, self.source)?);
+                    let part = |start: usize, end: usize| self.file.span(self.at + start..self.at + end);
+                    let condition = split.map(|split| part(split + "where".len(), at));
+                    let atom = self.atom(Atom::pattern(part(0, split.unwrap_or(at)), condition)?);
                     self.at += at + 1;
                     return Ok(self.property.add(atom));
                 }

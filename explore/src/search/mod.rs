@@ -11,6 +11,7 @@ pub use options::{Limit, Options, Progress, Strategy};
 pub use store::{State, Store};
 
 use crate::state::{Layout, Table};
+use crate::step::Doubts;
 use graphwright_engine::rules::RuleSet;
 use graphwright_engine::text::{Diagnostic, Diagnostics};
 use std::collections::VecDeque;
@@ -36,7 +37,7 @@ pub enum Halt {
 pub struct Searched {
     pub store: Store,
     pub halt: Option<Halt>,
-    pub doubts: Vec<Diagnostic>,
+    pub doubts: Doubts,
 }
 
 struct Search<'a> {
@@ -46,7 +47,7 @@ struct Search<'a> {
     has_looked_again: bool,
     /// By property: a state that decides it has been found.
     decided: Vec<bool>,
-    doubts: Vec<Diagnostic>,
+    doubts: Doubts,
 }
 
 pub fn search(
@@ -59,7 +60,7 @@ pub fn search(
     let atoms = options.properties.iter().map(|property| property.atoms.len()).sum();
     let keeps_transitions = options.keep_transitions
         || options.strategy == Strategy::DepthFirst
-        || layout.base.metamodel().time.is_some()
+        || options.semantics.is_timed(&layout.base)
         || options.properties.iter().any(|property| property.as_reachability().is_none());
     let store = RwLock::new(Store::new(start, atoms, keeps_transitions));
     let shared = Shared::new(layout, table, &store, options);
@@ -71,7 +72,7 @@ pub fn search(
         batch_size: 1,
         has_looked_again: false,
         decided,
-        doubts: Vec::new(),
+        doubts: Doubts::default(),
     };
     let halt = thread::scope(|scope| {
         let (mut helpers, mut count) = (Vec::new(), 1);
@@ -123,15 +124,13 @@ impl Search<'_> {
         self.batch_size =
             (BREADTH_BATCH.1 * states / bytes).clamp(1, BREADTH_BATCH.0.min(2 * self.batch_size));
         let room = self.options.max_memory.saturating_sub(table.bytes());
+        // Checking a property takes two bits a state for each of its operators.
+        let operators = self.options.properties.iter().map(|it| it.operators.len()).max().unwrap_or(0);
         for found in found {
-            for doubt in &found.doubts {
-                if !self.doubts.iter().any(|known| known.message == doubt.message) {
-                    self.doubts.push(doubt.clone());
-                }
-            }
+            self.doubts.add(&found.doubts);
             for expanded in &found.states {
                 self.add_state(expanded, &found, store)?;
-                if store.bytes() > room && !store.is_complete() {
+                if store.bytes() + store.len() * operators / 4 > room && !store.is_complete() {
                     return Err(Halt::Limit(Limit::Memory));
                 } else if self.options.stop_early
                     && self.is_decided(expanded.state, store)
@@ -196,7 +195,11 @@ impl Search<'_> {
         for (property, is_decided) in self.options.properties.iter().zip(&mut self.decided) {
             let atom = |atom: usize| store.atoms[first_atom + atom].contains(state as usize);
             if let Some((goal, is_wanted)) = property.as_reachability()
-                && property.holds_in(goal, atom, store.dead.contains(state as usize))
+                && property.holds_in(
+                    goal,
+                    atom,
+                    [&store.dead, &store.failed].map(|set| set.contains(state as usize)),
+                )
             {
                 *is_decided = true;
                 if !is_wanted {

@@ -38,6 +38,8 @@ pub struct Options<'a> {
     pub symmetry: bool,
     pub strategy: Strategy,
     pub properties: Vec<Property>,
+    /// Adds the verdict on whether all runs of a timed model end, and with the same variables.
+    pub same_outcome: bool,
     /// Ends the search once an invariant is broken, or every property is decided by a state that was reached.
     pub stop_early: bool,
     /// For an export, or to count the states in which each property holds.
@@ -66,6 +68,7 @@ impl Default for Options<'_> {
             symmetry: true,
             strategy: Strategy::default(),
             properties: Vec::new(),
+            same_outcome: false,
             stop_early: false,
             keep_transitions: false,
             label_matches: false,

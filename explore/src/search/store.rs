@@ -137,14 +137,14 @@ impl Store {
         self.kept.as_ref().map_or(&[], |kept| &kept.all[kept.ranges[state as usize].clone()])
     }
 
-    /// With the room that the table needs to grow, and that checking needs to follow transitions backwards.
+    /// With the room that the table needs to grow, and that checking needs to go backwards and find loops.
     pub fn bytes(&self) -> usize {
         let per_state =
             size_of::<usize>() + size_of::<(State, u32)>() + 5 * size_of::<State>() + self.atoms.len() / 8;
         let kept = self
             .kept
             .as_ref()
-            .map_or(0, |kept| size_of_val(&kept.all[..]) * 3 / 2 + size_of_val(&kept.ranges[..]) * 2);
+            .map_or(0, |kept| size_of_val(&kept.all[..]) * 3 / 2 + size_of_val(&kept.ranges[..]) * 3);
         self.bytes.len() + per_state * self.len() + kept
     }
 }

@@ -4,7 +4,7 @@ use super::{Options, State, Store};
 use crate::property::{Atom, Test};
 use crate::semantics::{Semantics, read_again};
 use crate::state::{Codec, Layout, Table};
-use crate::step::{Label, Stepper, Successors};
+use crate::step::{Doubts, Label, Stepper, Successors};
 use graphwright_engine::rules::RuleSet;
 use graphwright_engine::text::yaml::Document;
 use graphwright_engine::text::{Diagnostic, Diagnostics, Result};
@@ -82,7 +82,7 @@ pub struct Found {
     pub bytes: Vec<u8>,
     /// Those that hold.
     pub atoms: Vec<usize>,
-    pub doubts: Vec<Diagnostic>,
+    pub doubts: Doubts,
     /// The state after the last of `states`, if it could not be expanded.
     pub problem: Option<(State, Diagnostic)>,
 }
@@ -156,13 +156,7 @@ impl<'a> Worker<'a> {
         let (first_step, first_atom) = (found.steps.len(), found.atoms.len());
         self.stepper.machine.look_at_interrupt()?;
         self.stepper.load(&mut self.codec, store.get(state));
-        if self.codec.has_drawn() {
-            let seed = self.shared.layout.base.streams.seed();
-            let doubt = Diagnostic::new(format!(
-                "code draws random numbers, so all this holds for the seed {seed} only"
-            ));
-            self.stepper.machine.doubt(doubt.with_note("the random streams are part of each state"));
-        }
+        self.stepper.machine.doubts.has_drawn |= self.codec.has_drawn();
         for (atom, test) in self.tests.iter().enumerate() {
             found.atoms.extend(test.holds(&mut self.stepper.machine)?.then_some(atom));
         }

@@ -122,7 +122,9 @@ impl<'a> Codec<'a> {
     /// The type of an edge in a state is 0 for the program's, and otherwise one more than its own.
     #[inline(always)]
     fn has_values(&self, ty: u32) -> bool {
-        ty > 0 && !self.layout.edge_fields[ty as usize - 1].is_empty()
+        ty > 0
+            && (!self.layout.edge_fields[ty as usize - 1].is_empty()
+                || self.layout.has_arrivals[ty as usize - 1])
     }
 
     /// Adds the type and the values of a node, and gives their hash.
@@ -194,7 +196,13 @@ impl<'a> Codec<'a> {
     }
 
     fn edge_values(&mut self, graph: &Graph, edge: EdgeId) -> (u64, u64) {
-        match &self.layout.edge_fields[graph.edge_type(edge).index()][..] {
+        let ty = graph.edge_type(edge);
+        match &self.layout.edge_fields[ty.index()][..] {
+            all if self.layout.has_arrivals[ty.index()] => {
+                let earlier = graph.edges(graph.target(edge), ty, Direction::In).take_while(|&it| it != edge);
+                let values = all.iter().map(|it| graph.edge_value(edge, it.slot).clone());
+                self.values.listed(&Value::list(values.chain([Value::Int(earlier.count() as i64)])))
+            }
             [only] => self.values.listed(graph.edge_value(edge, only.slot)),
             all => {
                 self.values.listed(&Value::list(all.iter().map(|it| graph.edge_value(edge, it.slot).clone())))
@@ -256,15 +264,25 @@ impl<'a> Codec<'a> {
             self.nodes.push(node);
         }
         extra.nodes.clear();
-        let mut source = 0;
+        let (mut source, mut arrivals) = (0, Vec::new());
         while words.0.len() > 0 {
             source += words.take() as usize;
             match (words.take() as u32, self.nodes[words.take() as usize]) {
                 (0, target) => extra.nodes.push(target),
                 (ty, target) => {
-                    self.load_edge(EdgeTypeId(ty as u16 - 1), [self.nodes[source], target], words, graph)
+                    let values = if self.has_values(ty) { words.take() } else { 0 };
+                    let edge =
+                        Stored { ty: EdgeTypeId(ty as u16 - 1), ends: [self.nodes[source], target], values };
+                    if layout.has_arrivals[edge.ty.index()] {
+                        arrivals.push(edge)
+                    } else {
+                        self.load_edge(edge, graph)
+                    }
                 }
             }
+        }
+        if !arrivals.is_empty() {
+            self.load_arrivals(&arrivals, graph);
         }
         self.words = unpacked;
     }
@@ -309,19 +327,58 @@ impl<'a> Codec<'a> {
         graph.add_node(ty, &self.row)
     }
 
-    fn load_edge(&mut self, ty: EdgeTypeId, ends: [NodeId; 2], words: &mut Reader<'_>, graph: &mut Graph) {
+    /// Adds edges so that each gets its place at its target, and also at its source where that counts.
+    fn load_arrivals(&mut self, edges: &[Stored], graph: &mut Graph) {
+        let mut waiting = Vec::new();
+        for leaving in edges.chunk_by(|a, b| (a.ty, a.ends[0]) == (b.ty, b.ends[0])) {
+            let is_ordered = self.layout.links.iter().any(|it| it.ty == leaving[0].ty && it.is_ordered);
+            for (position, &edge) in (0..).zip(leaving) {
+                let arrival = self.values.look_up(edge.values).as_list().back().map_or(0, Value::as_int);
+                waiting.push((arrival as u32, is_ordered.then_some(position), edge));
+            }
+        }
+        waiting.sort_by_key(|&(arrival, position, _)| (arrival, position));
+        while !waiting.is_empty() {
+            let count = waiting.len();
+            waiting.retain(|&(arrival, position, edge)| {
+                let is_due = graph.degree(edge.ends[1], edge.ty, Direction::In) >= arrival
+                    && position.is_none_or(|it| graph.degree(edge.ends[0], edge.ty, Direction::Out) >= it);
+                if is_due {
+                    self.load_edge(edge, graph);
+                }
+                !is_due
+            });
+            // Only a merge can set the two orders against each other.
+            if waiting.len() == count {
+                self.load_edge(waiting.remove(0).2, graph);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load_edge(&mut self, Stored { ty, ends, values }: Stored, graph: &mut Graph) {
         self.row.clone_from(&graph.metamodel()[ty].defaults);
         match &self.layout.edge_fields[ty.index()][..] {
             [] => {}
-            [only] => self.row[usize::from(only.slot)] = self.values.look_up(words.take()),
+            [only] if !self.layout.has_arrivals[ty.index()] => {
+                self.row[usize::from(only.slot)] = self.values.look_up(values)
+            }
             all => {
-                for (field, value) in all.iter().zip(self.values.look_up(words.take()).as_list()) {
+                for (field, value) in all.iter().zip(self.values.look_up(values).as_list()) {
                     self.row[usize::from(field.slot)] = value.clone();
                 }
             }
         }
         graph.add_edge(ty, ends, &self.row);
     }
+}
+
+/// An edge as a state has it.
+#[derive(Clone, Copy)]
+struct Stored {
+    ty: EdgeTypeId,
+    ends: [NodeId; 2],
+    values: u64,
 }
 
 struct Reader<'w>(std::slice::Iter<'w, u64>);

@@ -1,8 +1,9 @@
 //! What rules can change, and what they can see beside types, attributes and edges.
 
+use super::turns::Turn;
 use fixedbitset::FixedBitSet;
 use graphwright_engine::expr::{Expr, Function, GraphFunction, Kind, Root, Sequence};
-use graphwright_engine::ids::{Direction, NodeTypeId, Register};
+use graphwright_engine::ids::{Direction, EdgeTypeId, NodeTypeId, Register};
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::pattern::{Order, Pattern};
 use graphwright_engine::rules::{Arguments, Rewrite};
@@ -14,7 +15,8 @@ use std::sync::Arc;
 /// Each set may hold too much, and never too little.
 #[derive(Default)]
 pub struct Effects {
-    /// Attributes that may get another value.
+    /// Attributes that code may look at, and those that may get another value.
+    pub read: FixedBitSet,
     pub written: FixedBitSet,
     /// Node types that may get more nodes.
     pub created: FixedBitSet,
@@ -25,14 +27,16 @@ pub struct Effects {
     /// Node types whose ids code may see, and those whose ranks it may.
     pub named: FixedBitSet,
     pub ranked: FixedBitSet,
-    /// Edge types whose order code may see.
-    pub ordered: FixedBitSet,
+    /// Edge types whose order code may see: at their sources, and at their targets.
+    pub ordered: [FixedBitSet; 2],
+    pub merges: bool,
+    /// A rule draws from the stream that `any` draws from.
+    pub draws_without_component: bool,
     /// Each `id(node)`, with the type of the node.
     ids: Vec<(Span, Type)>,
     /// What a node may be before a retyping, and what it is after.
     retypings: Vec<(Type, NodeTypeId)>,
     functions: FxHashSet<*const Function>,
-    draws: bool,
 }
 
 fn add_types(set: &mut FixedBitSet, ty: Type) {
@@ -50,6 +54,9 @@ impl Effects {
             for register in part.deleted_nodes.iter().chain(part.merges.iter().flatten()).chain(retyped) {
                 add_types(&mut self.unstable, ty(register));
             }
+            self.merges |= !part.merges.is_empty();
+            self.draws_without_component |=
+                rule.component.is_none() && part.component.is_none() && draws_in(part);
             self.unstable.extend(creation.retypings.iter().map(|it| it.new.ty.index()));
             self.retypings.extend(creation.retypings.iter().map(|it| (ty(&it.old), it.new.ty)));
             for new in creation.nodes.iter().chain(creation.retypings.iter().map(|it| &it.new)) {
@@ -113,6 +120,10 @@ impl Effects {
         self.ids.iter().find(|(_, ty)| is_fresh(*ty)).map(|(span, _)| span)
     }
 
+    fn keep_order(&mut self, edge: EdgeTypeId, direction: Direction) {
+        self.ordered[usize::from(direction == Direction::In)].grow_and_insert(edge.index());
+    }
+
     fn add_code(&mut self, code: &Expr) {
         use GraphFunction as F;
         let mut inside = code.children();
@@ -129,18 +140,20 @@ impl Effects {
             Kind::Graph(F::Rank, node) => add_types(&mut self.ranked, node[0].ty),
             Kind::Graph(F::Position, edge) => {
                 if let Type::Edge(edge) = edge[0].ty {
-                    self.ordered.grow_and_insert(edge.index());
+                    self.keep_order(edge, Direction::Out);
                 }
             }
-            Kind::Graph(F::Neighbours(edge, Direction::Out), _) => self.ordered.grow_and_insert(edge.index()),
-            Kind::Builtin(builtin, arguments) => {
-                self.draws |= builtin.draws();
-                if ["len", "is_empty", "contains"].contains(&builtin.name) {
-                    inside = arguments.iter().flat_map(as_bag).collect();
-                }
+            Kind::Graph(F::Neighbours(edge, direction), _) => self.keep_order(*edge, *direction),
+            // Rules can make more than the one edge that is allowed, and then the first counts.
+            Kind::Graph(F::Neighbour(edge), _) => self.keep_order(*edge, Direction::Out),
+            Kind::Attribute(attribute) => self.read.grow_and_insert(attribute.id.index()),
+            Kind::Builtin(builtin, arguments) if ["len", "is_empty", "contains"].contains(&builtin.name) => {
+                inside = arguments.iter().flat_map(as_bag).collect();
             }
             Kind::For(_, sequence, body) => {
-                if let Sequence::List(list) = &**sequence {
+                if let Sequence::List(list) = &**sequence
+                    && Turn::of([&**body]).commutes()
+                {
                     inside = as_bag(list).into_iter().chain([&**body]).collect();
                 }
             }
@@ -150,7 +163,6 @@ impl Effects {
                 }
             }
             Kind::Run(call) => {
-                self.draws |= call.signature.draws;
                 for (record, (_, access)) in call.records.iter().zip(&call.signature.scope) {
                     if let (Kind::Attribute(attribute), Access::Write) = (&record.kind, access) {
                         self.written.grow_and_insert(attribute.id.index());
@@ -174,12 +186,14 @@ fn as_bag(list: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// Whether its `do` or its initial values may draw, in functions too.
+/// Its initial values and its `do`.
+pub(super) fn code_of(part: &Rewrite) -> impl Iterator<Item = &Expr> {
+    let creation = &part.creation;
+    let nodes = creation.nodes.iter().chain(creation.retypings.iter().map(|it| &it.new));
+    let values = nodes.map(|new| &new.values).chain(creation.edges.iter().map(|new| &new.values));
+    values.flatten().map(|(_, value)| value).chain(part.action.iter().map(|action| &action.expr))
+}
+
 fn draws_in(part: &Rewrite) -> bool {
-    let (creation, mut effects) = (&part.creation, Effects::default());
-    let values =
-        creation.nodes.iter().map(|new| &new.values).chain(creation.edges.iter().map(|new| &new.values));
-    values.flatten().for_each(|(_, value)| effects.add_code(value));
-    part.action.iter().for_each(|action| effects.add_code(action));
-    effects.draws
+    Turn::of(code_of(part)).draw.is_some()
 }

@@ -53,6 +53,8 @@ pub struct Layout {
     pub node_fields: Vec<Vec<Field>>,
     pub edge_fields: Vec<Vec<Field>>,
     pub links: Vec<Links>,
+    /// By edge type: whether the order in which such edges arrive at a node counts.
+    pub has_arrivals: Vec<bool>,
     /// By node id, the index of the anchor that has it at the start.
     indexes: Vec<Option<u32>>,
 }
@@ -92,6 +94,10 @@ impl Layout {
             unstable: Vec::new(),
             free_types: Vec::new(),
             links: Vec::new(),
+            has_arrivals: metamodel
+                .edge_type_ids()
+                .map(|ty| effects.ordered[1].contains(ty.index()))
+                .collect(),
             indexes: Vec::new(),
         };
         let mut free = effects.created.clone();
@@ -107,12 +113,12 @@ impl Layout {
             free.ones().map(|ty| (NodeTypeId(ty as u16), effects.ranked.contains(ty))).collect();
         for ty in metamodel.edge_type_ids() {
             let (is_lasting, is_ordered) =
-                (lasts(metamodel, ty, effects), effects.ordered.contains(ty.index()));
+                (lasts(metamodel, ty, effects), effects.ordered[0].contains(ty.index()));
             if is_lasting && layout.base.graph.edge_count(ty) == graph.edge_count(ty) {
                 continue;
             }
             let sources = metamodel.end_types(ty, Direction::Out).iter().collect();
-            let is_lasting = is_lasting && !is_ordered;
+            let is_lasting = is_lasting && !is_ordered && !layout.has_arrivals[ty.index()];
             layout.links.push(Links { ty, sources, is_ordered, is_lasting });
             graph.edges_of(ty).filter(|_| !is_lasting).for_each(|edge| layout.base.graph.delete_edge(edge));
         }
@@ -182,7 +188,7 @@ impl Layout {
                 metamodel[graph.type_of(node)].edges.values().filter(|&&it| lasts(metamodel, it, effects))
             {
                 for (position, edge) in (0..).zip(graph.edges(node, kind, Direction::Out)) {
-                    let position = if effects.ordered.contains(kind.index()) { position } else { 0 };
+                    let position = if effects.ordered[0].contains(kind.index()) { position } else { 0 };
                     let kind = label(
                         [kind.0.into(), position],
                         Element::Edge(edge),

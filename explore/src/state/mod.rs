@@ -5,11 +5,12 @@ mod effects;
 mod layout;
 mod order;
 mod sequences;
+mod turns;
 mod values;
 mod words;
 
 pub use codec::{Codec, Extra};
 pub use effects::Effects;
 pub use layout::Layout;
-pub use sequences::sequence_warnings;
+pub use sequences::Sequences;
 pub use values::{Table, Values};

@@ -139,7 +139,7 @@ impl<'a> Walker<'a> {
             .call
             .span
             .error(format!("only some sequences of the matches of `{name}` were tried, and they agreed"));
-        machine.doubt(doubt.with_hint("an `order` without ties leaves one sequence"));
+        machine.doubts.add_gap(doubt.with_hint("an `order` without ties leaves one sequence"));
         Ok(true)
     }
 }

@@ -1,5 +1,6 @@
 //! The engine's matcher and applier, asked for every match that a run could take, and able to go back.
 
+use super::Doubts;
 use graphwright_engine::expr::{Evaluator, Outcome, Unwind};
 use graphwright_engine::graph::Mark;
 use graphwright_engine::ids::Register;
@@ -48,8 +49,7 @@ pub struct Machine<'a> {
     pub applied: Vec<usize>,
     /// The description of the first of them, if that is wanted.
     pub first: Option<String>,
-    /// What makes its results less than certain.
-    pub doubts: Vec<Diagnostic>,
+    pub doubts: Doubts,
     /// By rule: whether it matters which of its matches is taken.
     branches: Vec<bool>,
     interrupt: &'a AtomicBool,
@@ -79,12 +79,6 @@ impl<'a> Machine<'a> {
 
     pub fn look_at_interrupt(&self) -> Result<()> {
         if self.interrupt.load(Ordering::Relaxed) { Err(limit("it was interrupted")) } else { Ok(()) }
-    }
-
-    pub fn doubt(&mut self, doubt: Diagnostic) {
-        if !self.doubts.iter().any(|known| known.message == doubt.message) {
-            self.doubts.push(doubt);
-        }
     }
 
     pub fn bind(&mut self, rule: usize, arguments: &[Value]) {
@@ -131,6 +125,7 @@ impl<'a> Machine<'a> {
         }
         let row = |index: u32| &self.registers[index as usize * elements.len()..][..elements.len()];
         sequence.sort_unstable_by_key(|&(group, index)| (group, row(index), index));
+        self.doubts.has_skipped_draw |= sequence.len() > 1 && matches!(pattern.order, Order::Random);
         Ok(Options { matches, sequence })
     }
 

@@ -1,6 +1,7 @@
 //! The transitions that leave one state: under all rules, or as a program makes them.
 
 mod control;
+mod doubts;
 mod everywhere;
 mod liveness;
 mod machine;
@@ -9,6 +10,7 @@ mod successors;
 mod walk;
 
 pub use control::Control;
+pub use doubts::Doubts;
 pub use liveness::{arguments, reachable};
 pub use machine::{Machine, limit};
 pub use successors::{Label, Successors, Way};

@@ -364,7 +364,9 @@ impl<'a> Walker<'a> {
         self.work += (key.len() + choices.len()) as u64 / 8;
         let Some(first) = self.seen.get(&key) else { return self.seen.insert(key, choices).is_some() };
         if run.depth() == 0 && choices.starts_with(first) {
-            machine.doubt(Diagnostic::new("some runs never come to the next checkpoint, and are left out"));
+            machine
+                .doubts
+                .add_gap(Diagnostic::new("some runs never come to the next checkpoint, and are left out"));
         }
         true
     }

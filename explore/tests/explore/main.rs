@@ -3,5 +3,6 @@
 mod counts;
 mod logic;
 mod programs;
+mod sequences;
 mod states;
 mod support;

@@ -172,25 +172,3 @@ fn draws_are_those_of_the_seed_and_it_says_so() {
     assert_eq!((explored.states, explored.verdicts[0].witness.as_ref().unwrap().steps.len()), (4, 3));
     assert!(explored.warnings[0].message.contains("the seed 0 only"));
 }
-
-#[test]
-fn an_each_whose_sequence_matters_gets_a_warning() {
-    let types = "{N: {attributes: {v: int, items: list<int>}, edges: {to: {to: N}}}}";
-    let cases = [
-        ("do: a.v += b.v", false),
-        ("do: a.v = 1", false),
-        ("do: b.v = a.v", false),
-        ("do: a.v = b.v, order: {min: b.v}", false),
-        ("do: a.v = b.v", true),
-        ("do: a.items.push(b.v)", true),
-        ("do: 'a.v += 1; b.v = a.v;'", true),
-    ];
-    for (each, is_warned) in cases {
-        let rules = format!("rules: {{R: {{match: (a:N), each: {{match: '(a)-[:to]->(b)', {each}}}}}}}");
-        assert_eq!(
-            System::new(types, &rules, "{}").explore(&Options::default()).warnings.len(),
-            usize::from(is_warned),
-            "{each}"
-        );
-    }
-}
