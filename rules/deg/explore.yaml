@@ -8,17 +8,18 @@ functions: |
   fn queue_key(e, p) { `${alias(p)} ${e.name}` }
 
 programs:
-  main: [initialise, NumberEvents, repeat: step]
+  main: [initialise, try: NumberEvents, repeat: step]
 
+  # Only EventIsDue may fail. Otherwise each step would need a look ahead through the next.
   step:
     - checkpoint
     - EventIsDue
-    - ForgetNumbers
+    - try: ForgetNumbers
     - any: [[], PromoteEvent]
     # No other event may come between the renaming of an event and its turn.
     - repeat: GeneraliseEvent
     - try: take_event
-    - NumberEvents
+    - try: NumberEvents
 
 rules:
   EventIsDue:
