@@ -10,20 +10,46 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 /// The exit status, the report, the messages, the trace and the final state.
-fn everything(folder: &Folder, arguments: &[&str]) -> (i32, [String; 4]) {
-    let flags = ["run", "--json", "--trace", "trace.csv", "-o", "state.yaml"];
-    let output = folder.command(&[&flags, arguments].concat()).output().unwrap();
+fn everything(folder: &Folder, mut command: Command, arguments: &[&str]) -> (i32, [String; 4]) {
+    let output = command
+        .args(["--json", "--trace", "trace.csv", "-o", "state.yaml"])
+        .args(arguments)
+        .output()
+        .unwrap();
     let [report, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_ne!(output.status.code(), Some(2), "{arguments:?}\n{errors}");
     let errors = errors.replace("building the native simulator\n", "");
     (output.status.code().unwrap(), [report, errors, folder.read("trace.csv"), folder.read("state.yaml")])
 }
 
-/// Returns what both gave.
+/// Cargo for the crate in `out`. It shares what `run --native` has built.
+fn cargo(folder: &Folder, verb: &str) -> Command {
+    let mut command = Command::new("cargo");
+    command.args([verb, "--release", "--quiet", "--offline", "--manifest-path", "out/Cargo.toml"]);
+    command
+        .current_dir(&folder.0)
+        .env("NO_COLOR", "1")
+        .env("CARGO_TARGET_DIR", format!("{CACHE}/build/target"));
+    Folder::unoptimised(&mut command);
+    command
+}
+
 #[track_caller]
 fn assert_same(folder: &Folder, arguments: &[&str]) -> (i32, [String; 4]) {
-    let printed = everything(folder, &[arguments, &["--native", "--from-rules"]].concat());
-    let interpreted = everything(folder, arguments);
+    assert_same_by(folder.command(&["run", "--native", "--from-rules"]), "", folder, arguments)
+}
+
+/// Returns what both the `native` command and the interpreter gave. The export has printed the `warnings`.
+#[track_caller]
+fn assert_same_by(
+    native: Command,
+    warnings: &str,
+    folder: &Folder,
+    arguments: &[&str],
+) -> (i32, [String; 4]) {
+    let mut printed = everything(folder, native, arguments);
+    printed.1[1].insert_str(0, warnings);
+    let interpreted = everything(folder, folder.command(&["run"]), arguments);
     for (printed, interpreted) in printed.1.iter().zip(&interpreted.1) {
         assert_eq!(printed, interpreted, "{arguments:?}");
     }
@@ -33,6 +59,7 @@ fn assert_same(folder: &Folder, arguments: &[&str]) -> (i32, [String; 4]) {
 
 const SCRIPTS: &str = "
   Script:
+    extends: [Item]
     attributes:
       mood: {enum: [glad, sad]}
       table: map<list<int>>
@@ -41,7 +68,7 @@ const SCRIPTS: &str = "
       step: step
       other: step
       make: make
-  Snippet: {attributes: {number: int, code: snippet}}
+  Snippet: {extends: [Item], attributes: {number: int, code: snippet}}
 code:
   step: {scope: {own: write, fixed: read}, arguments: {by: int}, result: int}
   make: {scope: {own: read}, result: record}
@@ -127,30 +154,36 @@ fn generated_rules_programs_and_code_agree() {
             ),
         ),
         ("items.yaml", "metamodel: m.yaml\nnodes: {}"),
-        ("model.yaml", &format!("metamodel: m.yaml\nimports: [items.yaml]\nnodes:{nodes}")),
+        ("all.yaml", &format!("metamodel: m.yaml\nimports: [items.yaml]\nnodes:{nodes}")),
     ]);
     let path = folder.0.path().join("items.yaml");
     let (_, mut items) = Formalism::open_model(&path, &[], &graphwright::bundled()).unwrap();
     Twin::grow(rng, &mut items.graph, 40, 90);
     items.save(&path).unwrap();
 
+    let warnings = folder.run(0, &["export", "all.yaml", "-o", "out"]);
+    finish(0, &mut cargo(&folder, "build"));
+    let assert_same = |folder: &Folder, arguments: &[&str]| {
+        let mut program = Command::new(format!("{CACHE}/build/target/release/all-simulator"));
+        program.current_dir(&folder.0).env("NO_COLOR", "1");
+        assert_same_by(program, &warnings, folder, arguments)
+    };
+
     let (mut applied, mut statuses) = (0, BTreeSet::new());
     for index in 0..rule_count {
         let (program, seed) = (format!("p{index}"), index.to_string());
-        let (_, [report, ..]) = assert_same(
-            &folder,
-            &["model.yaml", "--program", &program, "--seed", &seed, "--max-steps", "300"],
-        );
+        let (_, [report, ..]) =
+            assert_same(&folder, &["all.yaml", "--program", &program, "--seed", &seed, "--max-steps", "300"]);
         applied += u64::from(!report.contains(&format!("\"R{index}\":0")));
     }
     assert!(applied > rule_count / 3, "only {applied} rules were applied");
     for index in 0..code_count {
-        statuses.insert(assert_same(&folder, &["model.yaml", "--program", &format!("Own{index}")]).0);
-        assert_same(&folder, &["model.yaml", "--set", &format!("chosen={index}")]);
+        statuses.insert(assert_same(&folder, &["all.yaml", "--program", &format!("Own{index}")]).0);
+        assert_same(&folder, &["all.yaml", "--set", &format!("chosen={index}")]);
     }
     assert_eq!(statuses, [0, 1].into());
     for (program, status) in [("corners", 0), ("Refuse", 1), ("Overflow", 1), ("idle", 3)] {
-        let (found, [_, errors, ..]) = assert_same(&folder, &["model.yaml", "--program", program]);
+        let (found, [_, errors, ..]) = assert_same(&folder, &["all.yaml", "--program", program]);
         assert_eq!(found, status, "{program}: {errors}");
     }
 }
@@ -204,17 +237,7 @@ fn an_exported_crate_stands_alone_and_reads_other_models_without_new_code() {
     for gone in ["rules.yaml", "own/metamodel.yaml", "one.yaml"] {
         std::fs::remove_file(folder.0.path().join(gone)).unwrap();
     }
-    let run = |status, arguments: &[&str]| {
-        let mut command = Command::new("cargo");
-        command
-            .args(["run", "--release", "--quiet", "--offline", "--manifest-path", "out/Cargo.toml", "--"])
-            .args(arguments);
-        command
-            .current_dir(&folder.0)
-            .env("NO_COLOR", "1")
-            .env("CARGO_TARGET_DIR", format!("{CACHE}/build/target"));
-        finish(status, Folder::unoptimised(&mut command))
-    };
+    let run = |status, arguments: &[&str]| finish(status, cargo(&folder, "run").arg("--").args(arguments));
     assert_eq!(run(0, &[]), ("done after 12 steps: 1 node, 0 edges\n  Count: 12\n".into(), String::new()));
     assert!(run(0, &["two.yaml"]).0.starts_with("done after 14 steps"));
     assert!(run(0, &["two.yaml", "--set", "most=3"]).0.starts_with("done after 3 steps"));
