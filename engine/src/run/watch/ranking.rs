@@ -12,6 +12,7 @@ use crate::value::Value;
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::collections::hash_map::Entry::Occupied;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -99,9 +100,7 @@ impl Ranking {
         // All go before any comes back, so that a match which two leads lead to has the same keys both times.
         for lead in leads.all() {
             for entry in self.by_anchor.remove(&lead).into_iter().flatten().filter(|it| it.is_ranked.get()) {
-                let ranked = (prefix(&entry.keys), entry);
-                self.sorted.remove(&ranked);
-                ranked.1.is_ranked.set(false);
+                self.remove(entry);
                 removed += 1;
             }
         }
@@ -120,6 +119,21 @@ impl Ranking {
             }
         }
         true
+    }
+
+    fn remove(&mut self, entry: Rc<Entry>) {
+        let ranked = (prefix(&entry.keys), entry);
+        self.sorted.remove(&ranked);
+        ranked.1.is_ranked.set(false);
+        // Most lists have one entry, and would otherwise stay for as long as their elements.
+        for &anchor in &self.anchors {
+            let element = ranked.1.row[anchor.index() - self.registers.start];
+            if let Occupied(list) = self.by_anchor.entry((anchor, element))
+                && list.get().len() == 1
+            {
+                list.remove();
+            }
+        }
     }
 
     /// False if it cannot. If code fails, it is left to a plain search to say so.
