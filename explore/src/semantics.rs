@@ -1,7 +1,7 @@
 //! What counts as a transition, and what as a state.
 
 use graphwright_engine::Formalism;
-use graphwright_engine::ids::AttributeId;
+use graphwright_engine::ids::{AttributeId, EdgeTypeId};
 use graphwright_engine::metamodel::{EXPLORE_KEYS, Metamodel};
 use graphwright_engine::model::Model;
 use graphwright_engine::rules::RuleSet;
@@ -21,6 +21,8 @@ pub struct Semantics {
     pub settled_checks: Vec<usize>,
     /// Attributes that are no part of a state.
     pub ignored: Vec<AttributeId>,
+    /// Edge types whose order is no part of a state, even if code goes through them in turn.
+    pub unordered: Vec<EdgeTypeId>,
 }
 
 impl Semantics {
@@ -63,8 +65,16 @@ impl Semantics {
             }
             semantics.settle(rules, choices, &files)?;
         }
-        semantics.ignored =
-            fields.items("ignore").map(|it| attribute(it, &metamodel)).collect::<Result<_>>()?;
+        for written in fields.items("ignore") {
+            let edge = written
+                .scalar()
+                .and_then(|name| name.split_once('.'))
+                .and_then(|(ty, edge)| metamodel.node_types.get(ty)?.edges.get(edge));
+            match edge {
+                Some(&edge) => semantics.unordered.push(edge),
+                None => semantics.ignored.push(attribute(written, &metamodel)?),
+            }
+        }
         Ok(semantics)
     }
 

@@ -33,6 +33,9 @@ impl Survey {
         let Self { effects, gaps, .. } = &mut survey;
         applied.iter().for_each(|&rule| effects.add_rule(&rules.rules[rule].rewrite));
         effects.finish();
+        for ordered in &mut effects.ordered {
+            ordered.difference_with(&semantics.unordered.iter().map(|edge| edge.index()).collect());
+        }
         let sequences = Sequences { graph: &model.graph, effects };
         for &rule in applied.iter().filter(|rule| !semantics.settled.contains(rule)) {
             gaps.extend(sequences.in_rule(&rules.rules[rule].rewrite));

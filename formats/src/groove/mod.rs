@@ -130,8 +130,21 @@ impl Grammar {
         let name = crate::values::name(&folder.file_stem().unwrap_or_default().to_string_lossy());
         let mut metamodel =
             json!({"name": name, "rules": [RULES], "types": vocabulary.types(properties.parallel_edges)});
+        // The functions for regular expressions go through edges in turn, but only ask which nodes they reach.
+        if !vocabulary.functions.is_empty() {
+            let edges = |(name, ty): (&String, &Json)| {
+                ty["edges"]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(Map::keys)
+                    .map(|edge| format!("{name}.{edge}"))
+                    .collect::<Vec<_>>()
+            };
+            let all: Json = metamodel["types"].as_object().into_iter().flatten().flat_map(edges).collect();
+            metamodel["explore"]["ignore"] = all;
+        }
         if has_priorities || control.is_some() {
-            metamodel["explore"] = json!({"program": "main"});
+            metamodel["explore"]["program"] = "main".into();
         }
         if let Some(steps) = control {
             rules["programs"]["main"] = steps;
