@@ -1,7 +1,6 @@
 //! A rule and the `each` rules inside it, each with those around it.
 
 use crate::code::{Access, accesses};
-use graphwright_engine::expr::Expr;
 use graphwright_engine::ids::{Register, TypeSet};
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::pattern::{Order, Pattern, Role, Variable};
@@ -75,19 +74,15 @@ impl<'a> Part<'a> {
 
     /// What it reads and writes once its match is found.
     pub fn accesses(&self, metamodel: &Metamodel) -> Vec<(Access, Span)> {
-        let Rewrite { creation, action, results, .. } = self.rewrite();
-        let nodes = creation.nodes.iter().chain(creation.retypings.iter().map(|retyping| &retyping.new));
-        let initial =
-            nodes.flat_map(|new| &new.values).chain(creation.edges.iter().flat_map(|new| &new.values));
-        let code = initial.map(|(_, value)| value).chain(action.iter().map(|action| &action.expr));
-        let code: Vec<&Expr> = code.chain(results.iter().map(|result| &result.expr)).collect();
-        let mut found: Vec<_> = code.into_iter().flat_map(|code| accesses(code, metamodel)).collect();
+        let rewrite = self.rewrite();
+        let code = rewrite.changing_code().chain(rewrite.results.iter().map(|result| &result.expr));
+        let mut found: Vec<_> = code.flat_map(|code| accesses(code, metamodel)).collect();
         if let (Order::Random, Some(span)) = (&self.pattern().order, &self.pattern().span) {
             found.push((Access::Draw, span.clone()));
         }
         // The component matters only as the name of a stream.
         if found.iter().any(|(access, _)| matches!(access, Access::Draw)) {
-            found.extend(self.rewrite().component.iter().flat_map(|code| accesses(&code.expr, metamodel)));
+            found.extend(rewrite.component.iter().flat_map(|code| accesses(&code.expr, metamodel)));
         }
         found
     }

@@ -243,9 +243,7 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn order(&mut self, place: &Place<'a>) {
-        if let Order::Keys(keys) = &place.pattern().order {
-            keys.iter().for_each(|key| self.expression(place, &key.value.expr));
-        }
+        place.pattern().order_keys().for_each(|key| self.expression(place, key));
     }
 
     /// Why a part may do something else, though the rule still applies at its match.

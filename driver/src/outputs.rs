@@ -2,7 +2,7 @@
 
 use graphwright_engine::Formalism;
 use graphwright_engine::model::{Model, Syntax};
-use graphwright_engine::text::{Diagnostic, Result};
+use graphwright_engine::text::{Diagnostic, Result, has_ending};
 use graphwright_runtime::options::RunOptions;
 use std::path::Path;
 
@@ -48,8 +48,7 @@ pub fn protect_outputs(
             ));
             return Err(error.with_hint("write `state.yaml`; `convert` writes source text"));
         }
-        if output.extension().is_some_and(|ending| PICTURES.iter().any(|it| ending.eq_ignore_ascii_case(it)))
-        {
+        if has_ending(output, &PICTURES) {
             let error = Diagnostic::new(format!(
                 "`-o` writes a model, and {} is the name of a picture",
                 output.display()

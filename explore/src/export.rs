@@ -3,7 +3,7 @@
 use crate::Exploration;
 use crate::exploration::Space;
 use crate::search::State;
-use crate::step::{Label, limit};
+use crate::step::Label;
 use graphwright_engine::ids::Element;
 use graphwright_engine::model::Model;
 use graphwright_engine::text::{Diagnostic, Result};
@@ -11,7 +11,6 @@ use graphwright_engine::view::{DrawnState, Format, Picture, draw_states};
 use graphwright_runtime::ToData;
 use graphwright_runtime::float::show_time;
 use graphwright_runtime::output::{OutputFile, write_file};
-use graphwright_runtime::report::Timed;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
@@ -76,7 +75,7 @@ impl Exploration<'_> {
     fn picture(&self) -> Result<Picture> {
         let (space, store, size) = (&self.space, &self.space.store, self.states as u64 + self.transitions);
         if size > MOST_DRAWN {
-            return Err(limit(format!(
+            return Err(Diagnostic::limit(format!(
                 "there are {size} states and transitions, and the limit for a picture is {MOST_DRAWN}"
             ))
             .with_hint("`.aut` has no limit"));
@@ -110,10 +109,9 @@ impl Space<'_> {
     /// The time and the variables or, without a clock, the values that change and the nodes that come and go.
     fn describe(&self, model: &Model) -> String {
         let (graph, metamodel, layout) = (&model.graph, model.metamodel(), &self.layout);
-        if let Some(time) = model.time() {
-            let timed = Timed { time, end: None, events: 0, variables: model.variables() };
+        if let Some(timed) = model.timed(0) {
             let variables = timed.flat_variables().map(|(name, value)| format!("\n{name} = {value}"));
-            return format!("time {}{}", show_time(time), variables.collect::<String>());
+            return format!("time {}{}", show_time(timed.time), variables.collect::<String>());
         }
         let setting = |node, attribute| {
             let (declared, value) = (&metamodel[attribute], graph.get(Element::Node(node), attribute));

@@ -3,7 +3,7 @@
 use crate::Semantics;
 use crate::property::Test;
 use crate::state::{Effects, Sequences};
-use crate::step::{Doubts, arguments, reachable, stands_alone};
+use crate::step::{Doubts, reachable, stands_alone};
 use graphwright_engine::ids::AttributeId;
 use graphwright_engine::model::Model;
 use graphwright_engine::rules::{Op, RuleSet};
@@ -63,11 +63,9 @@ impl Survey {
         if let Some(program) = &semantics.program {
             for address in reachable(rules, rules.entry(program)?.0) {
                 let op = &rules.flow.instructions[address as usize].op;
-                if let Op::Apply(call) | Op::Exhaust(call) | Op::ApplyEverywhere(call) = op {
-                    applied.insert(call.callee);
-                }
+                applied.extend(op.rule());
                 self.has_any |= matches!(op, Op::StartChoosing(_));
-                arguments(op).into_iter().for_each(|arguments| self.effects.add_arguments(arguments));
+                op.arguments().into_iter().for_each(|arguments| self.effects.add_arguments(arguments));
             }
         } else {
             applied.extend((0..rules.rules.len()).filter(|&rule| stands_alone(&rules.rules[rule])));

@@ -20,7 +20,7 @@ pub use groove::{Grammar, is_grammar};
 
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::model::Interchange;
-use graphwright_engine::text::{Diagnostic, Library, Location, Result, Translation, has_ending};
+use graphwright_engine::text::{Diagnostic, Library, Result, Translation, has_ending};
 use graphwright_runtime::output::write_file;
 use std::path::Path;
 
@@ -67,7 +67,7 @@ pub fn is_ecore(path: &Path) -> bool {
 /// Writes a metamodel as Ecore or, if it comes from the file of another tool, as YAML.
 pub fn save_metamodel(metamodel: &Metamodel, path: &Path) -> Result<()> {
     let own = metamodel.own_document();
-    let source = path_of(&own.location);
+    let source = own.location.path();
     let text = if is_ecore(path) {
         let folder = std::path::absolute(path)?.parent().and_then(|folder| folder.canonicalize().ok());
         emf::write_ecore(metamodel, folder.as_deref())?
@@ -82,9 +82,4 @@ pub fn save_metamodel(metamodel: &Metamodel, path: &Path) -> Result<()> {
         .with_hint("a YAML metamodel converts to `.ecore`, and that of another tool to `.yaml`"));
     };
     Ok(write_file(path, text.as_bytes())?)
-}
-
-fn path_of(location: &Location) -> &Path {
-    let (Location::Disk(path) | Location::Bundled(path)) = location;
-    path
 }

@@ -41,11 +41,8 @@ fn arm(rules: &RuleSet, at: usize, Instruction { op, next: [failure, success] }:
         Op::StopChoosing => then("stop_choosing()"),
     };
     let name = match op {
-        Op::Apply(call) | Op::Exhaust(call) | Op::ApplyEverywhere(call) => {
-            rules.rules.get_index(call.callee).map(|it| it.0)
-        }
         Op::Call(call) => rules.programs.get_index(call.callee).map(|it| it.0),
-        _ => None,
+        _ => op.rule().and_then(|rule| rules.rules.get_index(rule)).map(|it| it.0),
     };
     format!("{}{at} => {code},", name.map_or(String::new(), |name| format!("\n/// {}\n", printable(name))))
 }

@@ -5,12 +5,12 @@
 //! other code of its signature had.
 
 use crate::Formalism;
-use crate::expr::{Routine, Version, compile_held};
+use crate::expr::{PrintedCode, Routine, Version, compile_held};
 use crate::ids::{AttributeId, Element};
 use crate::metamodel::Owner;
 use crate::model::Model;
 use crate::run::{Runner, Settings};
-use crate::value::{Code, Shape, Signature, Type, Value};
+use crate::value::{Code, Signature, Type, Value};
 use indexmap::{IndexMap, IndexSet};
 use internment::Intern;
 use std::collections::BTreeMap;
@@ -33,10 +33,6 @@ pub struct HeldCode {
 fn identity(code: &Code, signature: &Signature) -> Vec<String> {
     let preludes = code.0.preludes.iter().map(|prelude| &prelude.text);
     [&signature.name, &code.0.text].into_iter().chain(preludes).cloned().collect()
-}
-
-fn written(shapes: &[Shape]) -> Vec<String> {
-    shapes.iter().map(|&shape| Type::Record(shape).to_string()).collect()
 }
 
 /// Each piece of code in the model, once.
@@ -71,16 +67,16 @@ pub fn held_code(formalism: &Formalism, model: &Model) -> Vec<HeldCode> {
         return Vec::new();
     }
     let mut seen = tried_versions(formalism, model);
-    seen.sort_by_cached_key(|version| written(&version.shapes()));
+    seen.sort_by_cached_key(|version| PrintedCode::key(&version.shapes()));
     for version in &seen {
         let held = all.entry(identity(&version.code, &version.signature));
         let versions = &mut held.or_insert_with(|| new(&version.code, version.signature)).versions;
-        versions.insert(written(&version.shapes()), version.routine.clone());
+        versions.insert(PrintedCode::key(&version.shapes()), version.routine.clone());
     }
     let scopes: IndexSet<_> = seen.iter().map(|version| (version.signature, version.shapes())).collect();
     for held in all.values_mut().filter(|held| held.versions.is_empty() && !held.code.is_blank()) {
         let compiled = |(_, shapes): &(_, Vec<_>)| {
-            Some((written(shapes), compile_held(&held.code, &held.signature, shapes).ok()?.into()))
+            Some((PrintedCode::key(shapes), compile_held(&held.code, &held.signature, shapes).ok()?.into()))
         };
         let first = scopes.iter().filter(|(signature, _)| *signature == held.signature).find_map(compiled);
         held.versions.extend(first);

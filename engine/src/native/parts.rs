@@ -3,7 +3,7 @@
 use crate::expr::{AttributeOf, Expr, Formula, Holder, Kind, Numbering};
 use crate::metamodel::Metamodel;
 use crate::pattern::{Op, Order, Pattern, Plan, Search, Searches, Variable};
-use crate::rules::{self, Creation, Rewrite, RuleSet};
+use crate::rules::{Creation, Rewrite, RuleSet};
 use crate::value::Value;
 
 pub enum Part<'a> {
@@ -37,17 +37,12 @@ impl<'a> Parts<'a> {
         let mut lister = Lister { list: Vec::new(), code: Vec::new() };
         // How each rule is called. One call of each is that of a run which starts with the rule.
         let mut calls = vec![0; rules.rules.len()];
-        for instruction in &rules.flow.instructions {
-            use rules::Op::{Apply, ApplyEverywhere, Call, Exhaust, StartCounting};
-            if let Apply(call) | Exhaust(call) | ApplyEverywhere(call) = &instruction.op {
-                calls[call.callee] += 1;
+        for op in rules.flow.instructions.iter().map(|it| &it.op) {
+            if let Some(rule) = op.rule() {
+                calls[rule] += 1;
             }
-            let arguments = match &instruction.op {
-                Apply(call) | Exhaust(call) | ApplyEverywhere(call) | Call(call) => &call.arguments,
-                StartCounting(count) => count,
-                _ => continue,
-            };
-            arguments.values.iter().for_each(|(value, _)| lister.value("argument", &[], value));
+            let values = op.arguments().into_iter().flat_map(|it| &it.values);
+            values.for_each(|(value, _)| lister.value("argument", &[], value));
         }
         for ((name, rule), calls) in rules.rules.iter().zip(calls) {
             let (rewrite, pattern) = (&rule.rewrite, &rule.rewrite.plan.pattern);

@@ -142,7 +142,7 @@ impl Pattern {
         aggregates.chain(self.conditions.iter().map(|condition| &condition.plan.pattern))
     }
 
-    fn order_keys(&self) -> impl Iterator<Item = &Expr> {
+    pub fn order_keys(&self) -> impl Iterator<Item = &Expr> {
         let keys = if let Order::Keys(keys) = &self.order { &keys[..] } else { &[] };
         keys.iter().map(|key| &key.value.expr)
     }

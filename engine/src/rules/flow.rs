@@ -49,6 +49,27 @@ pub struct Flow {
     pub instructions: Vec<Instruction>,
 }
 
+impl Op {
+    /// The values that it evaluates.
+    pub fn arguments(&self) -> Option<&Arguments> {
+        match self {
+            Self::Apply(call) | Self::Exhaust(call) | Self::ApplyEverywhere(call) | Self::Call(call) => {
+                Some(&call.arguments)
+            }
+            Self::StartCounting(count) => Some(count),
+            _ => None,
+        }
+    }
+
+    /// The rule that it applies, by index.
+    pub fn rule(&self) -> Option<usize> {
+        match self {
+            Self::Apply(call) | Self::Exhaust(call) | Self::ApplyEverywhere(call) => Some(call.callee),
+            _ => None,
+        }
+    }
+}
+
 impl Flow {
     /// Adds the body of a program, and returns its entry.
     pub(super) fn add_program(&mut self, body: Step) -> Address {

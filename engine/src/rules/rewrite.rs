@@ -67,6 +67,14 @@ impl Rewrite {
         [self].into_iter().chain(self.each.iter().flat_map(Self::all)).collect()
     }
 
+    /// The initial values that it gives, and its `do`.
+    pub fn changing_code(&self) -> impl Iterator<Item = &Expr> {
+        let creation = &self.creation;
+        let nodes = creation.nodes.iter().chain(creation.retypings.iter().map(|it| &it.new));
+        let values = nodes.map(|new| &new.values).chain(creation.edges.iter().map(|new| &new.values));
+        values.flatten().map(|(_, value)| value).chain(self.action.as_deref())
+    }
+
     /// Whether it retypes or merges.
     pub fn restructures(&self) -> bool {
         !self.merges.is_empty() || !self.creation.retypings.is_empty()

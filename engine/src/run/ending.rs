@@ -3,6 +3,7 @@
 use super::{Frame, Halt, History, Limit, RuleProfile, Runner};
 use crate::model::Model;
 use crate::text::{Diagnostic, Result};
+use graphwright_runtime::Text;
 use graphwright_runtime::report::{Counts, Report, Stop, Timed, moment};
 
 /// What a run came to.
@@ -18,26 +19,33 @@ pub struct Run {
     pub history: Vec<Frame>,
     /// Each rule that was called, the dearest first, if that was asked for.
     pub profile: Vec<RuleProfile>,
-    applications: Vec<(graphwright_runtime::Text, u64)>,
+    applications: Vec<(Text, u64)>,
     events: u64,
 }
 
 impl Run {
     pub fn report(&self) -> Report {
-        let (graph, metamodel) = (&self.model.graph, self.model.metamodel());
+        let timed = self.model.timed(self.events).filter(|_| self.model.metamodel().target.is_none());
+        Report { stop: self.stop, timed, rewriting: Some(self.model.counts(self.applications.clone())) }
+    }
+}
+
+/// The parts of a report.
+impl Model {
+    /// Its nodes and edges, with how often each rule was applied.
+    pub fn counts(&self, rules: Vec<(Text, u64)>) -> Counts {
+        let (graph, metamodel) = (&self.graph, self.metamodel());
         let concrete = metamodel.any_node().iter();
-        let counts = Counts {
-            rules: self.applications.clone(),
+        Counts {
+            rules,
             nodes: concrete.map(|ty| (metamodel[ty].name.clone(), graph.node_count(ty).into())).collect(),
             edges: metamodel.edge_type_ids().map(|ty| u64::from(graph.edge_count(ty))).sum(),
-        };
-        let timed = self.model.time().filter(|_| metamodel.target.is_none()).map(|time| Timed {
-            time,
-            end: self.model.end_time(),
-            events: self.events,
-            variables: self.model.variables(),
-        });
-        Report { stop: self.stop, timed, rewriting: Some(counts) }
+        }
+    }
+
+    /// Its time and its variables after so many events, if it has a clock.
+    pub fn timed(&self, events: u64) -> Option<Timed> {
+        self.time().map(|time| Timed { time, end: self.end_time(), events, variables: self.variables() })
     }
 }
 

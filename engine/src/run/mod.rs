@@ -20,7 +20,8 @@ mod variables;
 mod watch;
 
 pub use apply::Applier;
-pub(crate) use arguments::{bind_arguments, check_arguments};
+pub use arguments::bind_arguments;
+pub(crate) use arguments::check_arguments;
 pub use ending::Run;
 pub(crate) use gluing::{Gluing, Obstacle};
 pub use history::{Frame, Granularity};
@@ -30,6 +31,7 @@ pub use repair::{Repaired, repair};
 pub use rewriter::{Match, Rewriter};
 pub use settings::{Observer, Progress, Settings, TraceSink};
 pub use steps::PrintedPrograms;
+pub use variables::fits;
 
 use crate::expr::{Evaluator, Unwind, Version};
 use crate::model::Model;

@@ -84,7 +84,7 @@ impl Variables {
 }
 
 /// Whether a value that has passed the type check fits now: a node may have gone, or been retyped.
-pub(super) fn fits(value: &Value, ty: Type, graph: &Graph) -> bool {
+pub fn fits(value: &Value, ty: Type, graph: &Graph) -> bool {
     match (ty, value) {
         (Type::Node(types), &Value::Node(node)) => {
             graph.contains(Element::Node(node)) && types.contains(graph.type_of(node))

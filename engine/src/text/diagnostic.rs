@@ -75,6 +75,13 @@ impl Diagnostic {
         }))
     }
 
+    /// One that says that a limit was reached.
+    pub fn limit(message: impl Into<String>) -> Self {
+        let mut error = Self::new(message);
+        error.is_limit = true;
+        error
+    }
+
     /// Records the place, unless a more precise one is known already.
     #[cold]
     pub fn at(mut self, span: &Span) -> Self {

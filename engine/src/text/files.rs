@@ -22,10 +22,14 @@ pub enum Location {
 }
 
 impl Location {
+    pub fn path(&self) -> &Path {
+        let (Self::Disk(path) | Self::Bundled(path)) = self;
+        path
+    }
+
     /// The file that this one names by a relative path.
     pub fn sibling(&self, relative: &str) -> Self {
-        let (Self::Disk(path) | Self::Bundled(path)) = self;
-        let joined = path.parent().unwrap_or(Path::new("")).join(relative);
+        let joined = self.path().parent().unwrap_or(Path::new("")).join(relative);
         let mut tidy = PathBuf::new();
         for part in joined.components() {
             match part {
@@ -243,8 +247,8 @@ impl Library {
     }
 
     pub fn document(&self, location: &Location) -> Result<Arc<Document>> {
-        let (Location::Disk(path) | Location::Bundled(path)) = location;
-        let translation = self.additions::<Translation>().find(|it| has_ending(path, it.extensions));
+        let translation =
+            self.additions::<Translation>().find(|it| has_ending(location.path(), it.extensions));
         let file = self.read_by(location, || match translation {
             Some(it) => {
                 Ok(SourceFile::new(format!("{} (as YAML)", location.name()), (it.translate)(location, self)?))

@@ -113,9 +113,7 @@ fn read_all(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {
 }
 
 fn limit(message: String) -> Diagnostic {
-    let mut error = Diagnostic::new(message).with_hint(TOO_LARGE_HINT);
-    error.is_limit = true;
-    error
+    Diagnostic::limit(message).with_hint(TOO_LARGE_HINT)
 }
 
 fn cannot_start(error: io::Error) -> Diagnostic {

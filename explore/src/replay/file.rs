@@ -69,10 +69,7 @@ impl ReplayFile {
     pub fn read(path: &Path, library: &Library) -> Result<Self, Diagnostics> {
         let document = library.document(&Location::Disk(path.into()))?;
         let fields = document.root().fields("a replay", &KEYS)?;
-        let beside = |name: &str| {
-            let (Location::Disk(path) | Location::Bundled(path)) = document.location.sibling(name);
-            path
-        };
+        let beside = |name: &str| document.location.sibling(name).path().to_owned();
         let rules = |node: Node<'_>| {
             let name = node.text("the path of a rule file")?;
             Ok(if library.bundled_rules(name).is_some() { name.into() } else { beside(name) })

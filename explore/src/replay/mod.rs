@@ -11,7 +11,7 @@ use graphwright_engine::model::Model;
 use graphwright_engine::rules::RuleSet;
 use graphwright_engine::text::{Diagnostic, Result, Span};
 use graphwright_runtime::float::show_time;
-use graphwright_runtime::report::{Counts, Report, Stop, Timed, counted};
+use graphwright_runtime::report::{Report, Stop, counted};
 use graphwright_runtime::trace::Row;
 use std::sync::atomic::AtomicBool;
 
@@ -111,27 +111,12 @@ impl<'a> Replay<'a> {
     /// As a run reports the steps so far.
     pub fn report(&self, stop: Stop) -> Report {
         let (model, rules) = (self.model(), &self.stepper.machine.rules.rules);
-        let (graph, metamodel) = (&model.graph, model.metamodel());
-        let counts = Counts {
-            rules: rules.keys().cloned().zip(self.applications.iter().copied()).collect(),
-            nodes: metamodel
-                .any_node()
-                .iter()
-                .map(|ty| (metamodel[ty].name.clone(), graph.node_count(ty).into()))
-                .collect(),
-            edges: metamodel.edge_type_ids().map(|ty| u64::from(graph.edge_count(ty))).sum(),
-        };
+        let counts = model.counts(rules.keys().cloned().zip(self.applications.iter().copied()).collect());
         let applied =
             rules.values().zip(&self.applications).filter(|(rule, _)| rule.is_event).map(|(_, count)| count);
         let events = model
             .counted_events()
             .map_or(applied.sum(), |count| count.saturating_sub(self.counted_at_start).max(0) as u64);
-        let timed = model.time().map(|time| Timed {
-            time,
-            end: model.end_time(),
-            events,
-            variables: model.variables(),
-        });
-        Report { stop, timed, rewriting: Some(counts) }
+        Report { stop, timed: model.timed(events), rewriting: Some(counts) }
     }
 }

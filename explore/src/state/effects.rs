@@ -90,9 +90,7 @@ impl Effects {
 
     pub fn add_pattern(&mut self, pattern: &Pattern) {
         pattern.filters.iter().for_each(|filter| self.add_code(filter));
-        if let Order::Keys(keys) = &pattern.order {
-            keys.iter().for_each(|key| self.add_code(&key.value));
-        }
+        pattern.order_keys().for_each(|key| self.add_code(key));
         for named in &pattern.values {
             self.add_code(&named.value);
             named.aggregate.iter().flat_map(|it| &it.otherwise).for_each(|value| self.add_code(value));
@@ -186,14 +184,6 @@ fn as_bag(list: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// Its initial values and its `do`.
-pub(super) fn code_of(part: &Rewrite) -> impl Iterator<Item = &Expr> {
-    let creation = &part.creation;
-    let nodes = creation.nodes.iter().chain(creation.retypings.iter().map(|it| &it.new));
-    let values = nodes.map(|new| &new.values).chain(creation.edges.iter().map(|new| &new.values));
-    values.flatten().map(|(_, value)| value).chain(part.action.iter().map(|action| &action.expr))
-}
-
 fn draws_in(part: &Rewrite) -> bool {
-    Turn::of(code_of(part)).draw.is_some()
+    Turn::of(part.changing_code()).draw.is_some()
 }

@@ -6,7 +6,7 @@ use super::turns::{Slot, Touch, Turn};
 use graphwright_engine::expr::{Expr, GraphFunction, Holder, Kind};
 use graphwright_engine::graph::Graph;
 use graphwright_engine::ids::{Direction, EdgeTypeId, Register};
-use graphwright_engine::pattern::{Fold, Order, Pattern};
+use graphwright_engine::pattern::{Fold, Pattern};
 use graphwright_engine::rules::Rewrite;
 use graphwright_engine::text::{Diagnostic, Span};
 use graphwright_engine::value::Type;
@@ -81,8 +81,7 @@ impl Sequences<'_> {
 
     /// With `given`, of the matches that share that too.
     fn common<'p>(&self, pattern: &'p Pattern, given: Option<Register>) -> Common<'p> {
-        let keys = if let Order::Keys(keys) = &pattern.order { &keys[..] } else { &[] };
-        let keys: Vec<&Expr> = keys.iter().map(|key| &key.value.expr).collect();
+        let keys: Vec<_> = pattern.order_keys().collect();
         let (mut registers, mut placed) = (Vec::from_iter(given), Vec::new());
         for key in &keys {
             match &key.kind {
@@ -126,7 +125,7 @@ impl Sequences<'_> {
     /// What an `each` does that may come out otherwise in another sequence.
     fn telling_part<'r>(&self, each: &'r Rewrite) -> Option<&'r Span> {
         let (pattern, parts) = (&each.plan.pattern, each.all());
-        let code: Vec<&Expr> = parts.iter().flat_map(|part| super::effects::code_of(part)).collect();
+        let code: Vec<&Expr> = parts.iter().flat_map(|part| part.changing_code()).collect();
         let (turn, own) = (Turn::of(code.iter().copied()), &pattern.registers);
         let is_one = |given: Option<Register>| {
             let common = self.common(pattern, given);

@@ -6,7 +6,8 @@ use graphwright_engine::expr::{Evaluator, Outcome};
 use graphwright_engine::graph::Graph;
 use graphwright_engine::ids::Element;
 use graphwright_engine::rules::{Address, Arguments, Call, Op, RuleSet};
-use graphwright_engine::value::{Type, Value};
+use graphwright_engine::run::fits;
+use graphwright_engine::value::Value;
 
 /// Where a program stands once it has failed, and once it has succeeded.
 const ENDS: [Address; 2] = [Address::MAX - 1, Address::MAX];
@@ -51,10 +52,6 @@ pub struct Control {
     pub choices: Vec<Vec<Address>>,
     /// How many transactions are open. A state is only kept on the way on which they all succeed.
     pub promised: u32,
-}
-
-fn fits(value: &Value, ty: Type, graph: &Graph) -> bool {
-    !matches!(ty, Type::Node(types) if !matches!(*value, Value::Node(node) if types.contains(graph.type_of(node))))
 }
 
 impl Control {

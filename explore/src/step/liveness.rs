@@ -1,7 +1,7 @@
 //! Which variables of a program may still be read. The others are no part of a state.
 
 use fixedbitset::FixedBitSet;
-use graphwright_engine::rules::{Address, Arguments, Op, RuleSet};
+use graphwright_engine::rules::{Address, Op, RuleSet};
 use rustc_hash::FxHashSet;
 
 /// By address.
@@ -42,7 +42,7 @@ impl Liveness {
                     .chain(&instruction.next[..1])
                     .for_each(|&it| now.union_with(&live[it as usize]));
                 now.extend(
-                    arguments(&instruction.op).iter().flat_map(|it| &it.reads).map(|(it, _)| it.index()),
+                    instruction.op.arguments().iter().flat_map(|it| &it.reads).map(|(it, _)| it.index()),
                 );
                 has_grown |= !now.is_subset(&live[at as usize]);
                 live[at as usize].union_with(&now);
@@ -53,16 +53,6 @@ impl Liveness {
 
     pub fn is_live(&self, variable: usize, at: Address) -> bool {
         self.0.get(at as usize).is_some_and(|live| live.contains(variable))
-    }
-}
-
-pub fn arguments(op: &Op) -> Option<&Arguments> {
-    match op {
-        Op::Apply(call) | Op::Exhaust(call) | Op::ApplyEverywhere(call) | Op::Call(call) => {
-            Some(&call.arguments)
-        }
-        Op::StartCounting(count) => Some(count),
-        _ => None,
     }
 }
 

@@ -7,19 +7,13 @@ use graphwright_engine::ids::Register;
 use graphwright_engine::model::Model;
 use graphwright_engine::pattern::{Matcher, Matches, Order};
 use graphwright_engine::rules::RuleSet;
-use graphwright_engine::run::Applier;
+use graphwright_engine::run::{Applier, bind_arguments};
 use graphwright_engine::text::{Diagnostic, Result};
 use graphwright_engine::value::Value;
 use graphwright_runtime::ToData;
 use graphwright_runtime::list::total_order;
 use graphwright_runtime::trace::Row;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-pub fn limit(message: impl Into<String>) -> Diagnostic {
-    let mut error = Diagnostic::new(message);
-    error.is_limit = true;
-    error
-}
 
 /// Matches of one rule, in an order that does not depend on the plan that found them.
 pub struct Options {
@@ -78,14 +72,15 @@ impl<'a> Machine<'a> {
     }
 
     pub fn look_at_interrupt(&self) -> Result<()> {
-        if self.interrupt.load(Ordering::Relaxed) { Err(limit("it was interrupted")) } else { Ok(()) }
+        if self.interrupt.load(Ordering::Relaxed) {
+            Err(Diagnostic::limit("it was interrupted"))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn bind(&mut self, rule: usize, arguments: &[Value]) {
-        let parameters = &self.rules.rules[rule].parameters;
-        for ((register, (_, ty)), value) in (0..=u8::MAX).map(Register).zip(parameters).zip(arguments) {
-            self.applier.matcher.evaluator.bind(register, value.clone(), *ty);
-        }
+        bind_arguments(&mut self.applier.matcher.evaluator, &self.rules.rules[rule].parameters, arguments);
     }
 
     /// The matches at which a run could apply the rule: those that its order puts first.
@@ -148,7 +143,7 @@ impl<'a> Machine<'a> {
         self.applied.push(rule);
         self.applier.apply(&self.rules.rules[rule].rewrite).map_err(|unwind| self.fault(unwind, rule))?;
         match self.evaluator().model.graph.is_full() {
-            true => Err(limit("the graph has grown too large").at(&self.rules.rules[rule].span)),
+            true => Err(Diagnostic::limit("the graph has grown too large").at(&self.rules.rules[rule].span)),
             false => Ok(()),
         }
     }

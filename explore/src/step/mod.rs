@@ -11,8 +11,8 @@ mod walk;
 
 pub use control::Control;
 pub use doubts::Doubts;
-pub use liveness::{arguments, reachable};
-pub use machine::{Machine, limit};
+pub use liveness::reachable;
+pub use machine::Machine;
 pub use successors::{Label, Successors, Way};
 
 use crate::Semantics;

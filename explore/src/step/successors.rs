@@ -1,8 +1,7 @@
 //! The transitions that leave one state, each with the state that it leads to.
 
-use super::limit;
 use crate::state::Codec;
-use graphwright_engine::text::Result;
+use graphwright_engine::text::{Diagnostic, Result};
 use graphwright_engine::value::Value;
 
 /// What a transition does: a rule by its index, the end of a program, or a text by its number in the table.
@@ -80,7 +79,7 @@ impl Successors {
     #[inline(always)]
     pub fn has_room(&self) -> Result<()> {
         match self.states.len() + size_of_val(&self.steps[..]) > self.most_bytes {
-            true => Err(limit("the successors of one state need more memory than is allowed")),
+            true => Err(Diagnostic::limit("the successors of one state need more memory than is allowed")),
             false => Ok(()),
         }
     }

@@ -8,7 +8,7 @@
 
 use super::control::{Control, Held};
 use super::liveness::Liveness;
-use super::machine::{Machine, Options, Undo, limit};
+use super::machine::{Machine, Options, Undo};
 use super::script::Script;
 use super::{Label, Successors, Way};
 use crate::state::{Codec, Extra};
@@ -133,7 +133,7 @@ impl<'a> Walker<'a> {
         }
         match ends {
             [None, None] if out.is_empty() => {
-                Err(limit("the program comes to no step that it keeps, and to no end").with_hint(
+                Err(Diagnostic::limit("the program comes to no step that it keeps, and to no end").with_hint(
                     "look for an endless `repeat` in a step whose failure is caught, or between checkpoints",
                 ))
             }
@@ -221,7 +221,9 @@ impl<'a> Walker<'a> {
             self.spend(machine)?;
             run.instructions += 1;
             if run.control.frames.len() > MOST_CALL_DEPTH {
-                return Err(limit(format!("programs call one another more than {MOST_CALL_DEPTH} deep")));
+                return Err(Diagnostic::limit(format!(
+                    "programs call one another more than {MOST_CALL_DEPTH} deep"
+                )));
             } else if run.control.steer(self.rules) {
                 continue;
             }
@@ -244,7 +246,7 @@ impl<'a> Walker<'a> {
     pub fn spend(&mut self, machine: &Machine<'_>) -> Result<()> {
         self.work += 1;
         if self.work > MOST_WORK {
-            return Err(limit(format!(
+            return Err(Diagnostic::limit(format!(
                 "the ways from one state to the next take more than {MOST_WORK} steps"
             ))
             .with_hint(

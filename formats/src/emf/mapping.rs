@@ -3,8 +3,8 @@
 
 use super::ecore::{ANY_OBJECT, Ecore, Kind, Name, Package};
 use super::read_ecore;
+use crate::is_ecore;
 use crate::values::{is_scalar, name};
-use crate::{is_ecore, path_of};
 use graphwright_engine::ids::{AttributeId, Direction, EdgeTypeId, NodeTypeId};
 use graphwright_engine::metamodel::{Metamodel, Owner};
 use graphwright_engine::text::Result;
@@ -63,7 +63,7 @@ impl Mapping {
             Package { uri: format!("urn:graphwright:{own}"), prefix: own.clone(), name: own, place: None };
         let classes = metamodel.node_type_ids().map(|ty| plain_class(metamodel, ty)).collect();
         let mut mapping = Self { packages: vec![package], classes };
-        for document in metamodel.documents.iter().filter(|it| is_ecore(path_of(&it.location))) {
+        for document in metamodel.documents.iter().filter(|it| is_ecore(it.location.path())) {
             mapping.adopt(&read_ecore::read(&document.location, &metamodel.library)?, metamodel)?;
         }
         let inherited = |ty: NodeTypeId| {

@@ -11,7 +11,6 @@ pub use read_xmi::{metamodel, read};
 pub use write_ecore::write as write_ecore;
 pub use write_xmi::write;
 
-use crate::path_of;
 use crate::xml::{Tag, Writer};
 use graphwright_engine::text::{Library, Location, Result};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
@@ -71,10 +70,10 @@ fn locate(uri: &str, from: &Location) -> Option<Location> {
 fn uri_of(location: &Location, folder: Option<&Path>) -> String {
     const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b':');
     let location = location.canonical();
-    let relative = folder.and_then(|folder| pathdiff::diff_paths(path_of(&location), folder));
+    let relative = folder.and_then(|folder| pathdiff::diff_paths(location.path(), folder));
     let path = relative
         .as_deref()
-        .unwrap_or(path_of(&location))
+        .unwrap_or(location.path())
         .to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/");
     utf8_percent_encode(&path, ESCAPED).to_string()

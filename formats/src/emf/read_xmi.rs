@@ -4,7 +4,7 @@ use super::mapping::{Attribute, Feature, Mapping, Reference, item_type};
 use super::read_ecore::literal;
 use super::{XSI, is_xmi, locate, references, roots, split};
 use crate::xml::{Tag, Xml};
-use crate::{is_ecore, path_of, values};
+use crate::{is_ecore, values};
 use graphwright_engine::ids::{Direction, EdgeTypeId, NodeId, NodeTypeId};
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::model::{Builder, Model};
@@ -20,7 +20,7 @@ pub fn metamodel(location: &Location, library: &Library) -> Result<Location> {
     let xml = Xml::parse(&file)?;
     let schemas = xml.root().prefixed("schemaLocation").unwrap_or("").split_whitespace().skip(1).step_by(2);
     let mut named = schemas.filter_map(|uri| locate(uri.split('#').next()?, location));
-    named.find(|it| is_ecore(path_of(it)) && library.has(it)).ok_or_else(|| {
+    named.find(|it| is_ecore(it.path()) && library.has(it)).ok_or_else(|| {
         xml.root()
             .error("this file does not lead to its metamodel")
             .with_hint("give it with `--metamodel FILE.ecore`")

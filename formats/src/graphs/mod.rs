@@ -7,7 +7,6 @@ mod infer;
 mod outgoing;
 pub mod tables;
 
-use crate::path_of;
 use graphwright_engine::metamodel::Metamodel;
 use graphwright_engine::model::Model;
 use graphwright_engine::text::{Diagnostic, Library, Location, Result, SourceFile, Span, has_ending};
@@ -95,7 +94,7 @@ impl PropertyGraph {
     }
 
     fn read(location: &Location, library: &Library) -> Result<Self> {
-        let (file, path) = (library.read_original(location)?, path_of(location));
+        let (file, path) = (library.read_original(location)?, location.path());
         let mut graph = Self::new(location, &file);
         if has_ending(path, &["csv"]) {
             tables::read(&mut graph, library)?;

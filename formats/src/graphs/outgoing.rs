@@ -1,7 +1,7 @@
 //! What the writers of graph files need of a model.
 
 use super::{KIND, UNDIRECTED};
-use crate::{GRAPHS, path_of};
+use crate::GRAPHS;
 use graphwright_engine::ids::{AttributeId, Direction, EdgeId, Element, NodeId};
 use graphwright_engine::model::{Detail, Model};
 use graphwright_engine::text::{Result, has_ending};
@@ -27,7 +27,7 @@ impl<'a> Outgoing<'a> {
         }
         let nodes = model.graph.nodes_in_order(metamodel.any_node());
         let edges = nodes.iter().flat_map(|&node| model.graph.all_edges(node, Direction::Out)).collect();
-        let is_implied = has_ending(path_of(&metamodel.own_document().location), GRAPHS);
+        let is_implied = has_ending(metamodel.own_document().location.path(), GRAPHS);
         Ok(Self { model, nodes, edges, metamodel: (!is_implied).then(|| model.metamodel_reference(folder)) })
     }
 

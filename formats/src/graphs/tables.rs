@@ -1,7 +1,6 @@
 //! A table of nodes and one of edges, in CSV.
 
 use super::{Edge, KIND, Node, Property, PropertyGraph};
-use crate::path_of;
 use csv::{ReaderBuilder, StringRecord, Trim};
 use graphwright_engine::model::Model;
 use graphwright_engine::text::{Diagnostic, Library, Result, SourceFile, Span};
@@ -16,7 +15,7 @@ const PARTNERS: [[&str; 2]; 3] = [["nodes", "edges"], ["Nodes", "Edges"], ["NODE
 /// Reads the graph's file and, if it is there, the other table.
 pub(super) fn read(graph: &mut PropertyGraph, library: &Library) -> Result<()> {
     let own = graph.files[0].0.clone();
-    let name = path_of(&own).file_name().unwrap_or_default().to_string_lossy();
+    let name = own.path().file_name().unwrap_or_default().to_string_lossy();
     let partner = PARTNERS.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).find_map(|[this, other]| {
         let (before, after) = name.rsplit_once(this)?;
         Some(own.sibling(&[before, other, after].concat())).filter(|it| library.has(it))

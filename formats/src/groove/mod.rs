@@ -167,7 +167,7 @@ impl Grammar {
             (place(name), SourceFile::new(self.folder.join(name).display().to_string(), text))
         });
         let first = self.files.get(2).map_or(METAMODEL, |it| &it.0);
-        Formalism::open(crate::path_of(&place(first)), extra_rules, &library.with_copies(copies))
+        Formalism::open(place(first).path(), extra_rules, &library.with_copies(copies))
     }
 }
 

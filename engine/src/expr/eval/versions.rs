@@ -23,6 +23,11 @@ pub struct PrintedCode {
 }
 
 impl PrintedCode {
+    /// What stands before the function for these shapes.
+    pub(crate) fn key(shapes: &[Shape]) -> Vec<String> {
+        shapes.iter().map(|&shape| Type::Record(shape).to_string()).collect()
+    }
+
     pub fn is_for(&self, code: &Code, signature: &Signature) -> bool {
         let preludes = code.0.preludes.iter().map(|prelude| prelude.text.as_str());
         self.text == code.0.text
@@ -159,7 +164,7 @@ impl Evaluator {
         shapes: &[Shape],
     ) -> Option<PrintedFormula<Value>> {
         let printed = self.compiled.printed.iter().find(|printed| printed.is_for(code, signature))?;
-        let shapes: Vec<_> = shapes.iter().map(|&shape| Type::Record(shape).to_string()).collect();
+        let shapes = PrintedCode::key(shapes);
         printed.versions.iter().find(|(theirs, _)| shapes == *theirs).map(|(_, function)| *function)
     }
 }
